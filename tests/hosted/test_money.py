@@ -133,10 +133,28 @@ def test_the_cap_holds_for_tokens_even_when_the_model_loops(serve, tokens_per_wo
     assert 0.07 - 0.021 < bill(service, model) <= 0.07
 
 
-def test_a_cap_below_the_dearest_request_says_so(serve, capsys):
-    (heard,) = attempts_on(["ant"], serve().system("openai:gpt-4o-transcribe"), max_spend=0.01)
-    assert heard.status == "skipped"
-    assert "could cost $0.0203" in capsys.readouterr().err
+def test_the_cap_holds_when_a_model_loops_and_its_answers_are_lost(serve):
+    service, model = (
+        serve(tokens_per_word=1000, fault=lambda _: FAULTS["dropped"]),
+        "openai:gpt-4o-transcribe",
+    )
+    attempts_on(TEXTS[:4], service.system(model), max_spend=0.07)
+    assert 0.06 < bill(service, model) <= 0.07
+
+
+def test_without_a_cap_lost_answers_do_not_end_a_cheap_run(serve):
+    service = serve(fault=lambda request: FAULTS["dropped"] if request.number % 3 else None)
+    heard = attempts_on(TEXTS, service.system("openai:gpt-4o-transcribe", concurrency=1))
+    assert ({each.status for each in heard}, len(service.billed)) == ({"ok"}, 90)
+
+
+def test_a_cap_below_the_dearest_request_says_why_and_names_one_that_is_enough(serve, capsys):
+    system = serve().system("openai:gpt-4o-transcribe")
+    assert attempts_on(["ant"], system, max_spend=0.01)[0].status == "skipped"
+    said = capsys.readouterr().err
+    assert "could cost $0.0203 (it bills by tokens, and may write 2,000 for any clip)" in said
+    assert "--max-spend 0.03." in said
+    assert attempts_on(["ant"], system, max_spend=0.03)[0].status == "ok"
 
 
 def test_two_systems_share_one_cap(serve):

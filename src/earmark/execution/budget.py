@@ -22,13 +22,15 @@ class Bill:
 
     dollars: float
     charge: Callable[[Usage], float]
+    strict: bool
 
     def settle(self, usage: Usage) -> None:
         self.dollars = self.charge(usage)
 
-    def guess(self, expected: Usage) -> None:
-        """For an answer that was lost. The worst case of a short clip's tokens would soon eat any cap."""
-        self.dollars = min(self.dollars, _MARGIN_OF_A_GUESS * self.charge(expected))
+    def lose(self, expected: Usage) -> None:
+        """The answer never came. Only a cap that the user set is worth stopping early for."""
+        if not self.strict:
+            self.dollars = min(self.dollars, _MARGIN_OF_A_GUESS * self.charge(expected))
 
     def waive(self) -> None:
         self.dollars = 0.0
@@ -42,6 +44,8 @@ class Budget:
         self._ledger: str | None = None
         self.cap = 0.0
         """Nothing is spent until an estimate has been accepted."""
+        self.strict = False
+        """The user set the cap, so a lost answer counts for the most that it can have cost."""
         self.spent = 0.0
 
     def charge(self, model: Model, usage: Usage) -> float | None:
@@ -81,7 +85,7 @@ class Budget:
                 raise StepSkipped(OVER_THE_CAP)
             self._changed.clear()
             await self._changed.wait()
-        bill = Bill(reserved, lambda usage: self.charge(model, usage) or 0.0)
+        bill = Bill(reserved, lambda usage: self.charge(model, usage) or 0.0, self.strict)
         self._in_flight.append(reserved)
         try:
             self._write_ledger(reserved)

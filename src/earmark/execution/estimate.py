@@ -16,13 +16,14 @@ from earmark.execution.length_limit import LengthLimit
 from earmark.execution.observer import Observer
 from earmark.execution.steps import Done, Lane, Step
 from earmark.records import Record
-from earmark.transcript import Seconds
+from earmark.transcript import Seconds, Usage
 
 ASK_ABOVE_USD = 1.0
 
 # Without --max-spend, an accepted estimate still has a cap: room to send every piece a second time,
 # as dense speech does to a model with an output limit.
 _HEADROOM = 2.5
+_MARGIN = 1.1  # Over the estimate, in a cap that is suggested.
 _PRICE_ADVICE = "Use --price backend:model=DOLLARS_PER_MINUTE, or self_hosted=true if the server is yours."
 
 
@@ -35,6 +36,8 @@ class PlannedModel(Record, frozen=True, omit_defaults=False):
     audio_seconds: Seconds
     cost_usd: float | None
     dearest_request_usd: float = 0.0
+    most_output_tokens: int = 0
+    """What one request may write and bill, however short its audio."""
 
 
 class Rehearsal:
@@ -49,10 +52,13 @@ class Rehearsal:
         return _RehearsedLane(self, model, LengthLimit(model, self._budget.store))
 
     def add(self, model: Model, step: Step) -> None:
-        seconds, cost, most = step.sound.duration, None, 0.0
+        seconds, cost, most, written = step.sound.duration, None, 0.0, 0
         if isinstance(model.backend, HostedBackend):
             cost = self._budget.estimate(model, model.backend.expected_usage(seconds, step.params))
-            most = self._budget.most(model, model.backend.worst_usage(seconds, step.params))
+            worst = model.backend.worst_usage(seconds, step.params)
+            most = self._budget.most(model, worst)
+            if most > self._budget.most(model, Usage(worst.seconds, worst.input_tokens, worst.audio_tokens)):
+                written = worst.output_tokens or 0
         so_far = self._planned.get(model.key) or PlannedModel(model.label, model.traits.where, 0, 0.0, 0.0)
         self._planned[model.key] = replace(
             so_far,
@@ -60,6 +66,7 @@ class Rehearsal:
             audio_seconds=so_far.audio_seconds + seconds,
             cost_usd=None if cost is None or so_far.cost_usd is None else so_far.cost_usd + cost,
             dearest_request_usd=max(so_far.dearest_request_usd, most),
+            most_output_tokens=max(so_far.most_output_tokens, written),
         )
 
     @property
@@ -108,13 +115,13 @@ def authorise(
     if config.max_spend is not None:
         if unknown:
             raise InputError(f"--max-spend cannot be kept without a price for {unknown}. {_PRICE_ADVICE}")
-        budget.cap = config.max_spend
+        budget.cap, budget.strict = config.max_spend, True
         _warn_of_cap(paid, total, budget, observer)
         return
     if (unknown or total > ASK_ABOVE_USD) and not config.yes:
         about = f"The price of {unknown} is unknown" if unknown else f"This will cost about ${total:,.2f}"
         if not observer.confirm(f"{about}. Go on?"):
-            enough = math.ceil(budget.spent + total * 1.1)
+            enough = math.ceil(budget.spent + _MARGIN * total)
             fix = f"--yes, or set a price. {_PRICE_ADVICE}" if unknown else f"--yes or --max-spend {enough}."
             raise InputError(f"{about}. Nothing was spent. To go on, pass {fix}")
     budget.cap = budget.spent + max(ASK_ABOVE_USD, _HEADROOM * total)
@@ -126,7 +133,10 @@ def _warn_of_cap(paid: Sequence[PlannedModel], total: float, budget: Budget, obs
         observer.note(f"That is over the cap of ${budget.cap:g}: clips beyond it will be skipped.")
     for each in paid:
         if each.dearest_request_usd > max(left - total, left / 4):
+            tokens = each.most_output_tokens
+            why = f" (it bills by tokens, and may write {tokens:,} for any clip)" if tokens else ""
+            enough = math.ceil(100 * (budget.spent + _MARGIN * total + each.dearest_request_usd)) / 100
             observer.note(
-                f"One request to {each.name} could cost ${each.dearest_request_usd:.4f}, "
-                "and is sent only while that much of the cap is left."
+                f"One request to {each.name} could cost ${each.dearest_request_usd:.4f}{why}, and is sent "
+                f"only while that much of the cap is left. For every clip, pass --max-spend {enough:g}."
             )

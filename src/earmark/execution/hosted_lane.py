@@ -103,7 +103,7 @@ class HostedLane:
                 if isinstance(error, UnusableReply):
                     bill.settle(error.usage)
                 elif isinstance(error, Abandoned) or (isinstance(error, TryAgain) and error.maybe_billed):
-                    bill.guess(backend.expected_usage(seconds, task.params))
+                    bill.lose(backend.expected_usage(seconds, task.params))
                 else:
                     bill.waive()
                 raise
