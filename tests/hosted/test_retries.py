@@ -8,7 +8,7 @@ from email.utils import format_datetime
 import pytest
 
 from earmark.backends.base import TryAgain
-from earmark.backends.hosted.failures import RateLimited, TooLong, failure
+from earmark.backends.hosted.failures import RateLimited, TooLong, failure, seconds_to_wait
 from earmark.errors import StepFailed, SystemStopped
 from earmark.execution import hosted_lane
 from tests.support.hearing import attempts_on
@@ -33,7 +33,10 @@ def at_first(response, times=1):
         (429, "organization_usage_limit_exceeded", SystemStopped),
         (402, "ASR_PAYMENT_REQUIRED", SystemStopped),
         (400, "Your current account balance is negative", SystemStopped),
+        (429, "RESOURCE_EXHAUSTED: Your prepayment credits are depleted", SystemStopped),
+        (429, "RESOURCE_EXHAUSTED: Your project has exceeded its monthly spending cap", SystemStopped),
         (404, "", SystemStopped),
+        (400, "invalid_request_error: model_decommissioned", SystemStopped),
         (400, "invalid_model", SystemStopped),
         (413, "", TooLong),
         (400, "audio duration 1500.1 seconds is longer than 1400 seconds", TooLong),
@@ -42,6 +45,8 @@ def at_first(response, times=1):
         (400, "The prompt is too long", StepFailed),
         (400, "Audio file is too short. Minimum audio length is 0.1 seconds", StepFailed),
         (408, "", TryAgain),
+        (422, "ASR_UNPROCESSABLE_ENTITY: Unable to read the entire client request", TryAgain),
+        (422, "Upload failed, please try again", TryAgain),
         (503, "audio backend: maximum connections exceeded", TryAgain),
         (200, "failed to read audio", TryAgain),
     ],
@@ -52,9 +57,11 @@ def test_what_a_refusal_means(status, said, kind):
 
 def test_retry_after_is_seconds_or_a_date():
     soon = format_datetime(datetime.now(UTC) + timedelta(seconds=100), usegmt=True)
-    headers = ["2", "0.5", soon, "Wed, 21 Oct 2015 07:28:00 GMT", "soon", "-1", "nan", "", None]
-    waits = [failure(429, "", header, "host", "").retry_after for header in headers]
-    assert waits == [2, 0.5, pytest.approx(100, abs=5), 0, None, None, None, None, None]
+    headers = ["2", "0.5", soon, "Wed, 21 Oct 2015 07:28:00 GMT", "soon", "-1", "nan", ""]
+    waits = [seconds_to_wait({"retry-after": header}) for header in headers]
+    assert waits == [2, 0.5, pytest.approx(100, abs=5), 0, None, None, None, None]
+    assert seconds_to_wait({"retry-after": "2", "retry-after-ms": "1500"}) == 1.5
+    assert seconds_to_wait({}) is None
 
 
 @pytest.mark.parametrize(

@@ -5,17 +5,19 @@ from pathlib import Path
 
 import pytest
 
+from earmark.backends.hosted.assemblyai import poll_gap
 from earmark.config.schema import Config
 from earmark.errors import InputError
 from earmark.recipes.system import build_systems
 from earmark.transcript import Usage
 from tests.support.hearing import attempts_on
-from tests.support.mock_services import FAULTS, Response
+from tests.support.mock_services import FAULTS, POLLS_A_MINUTE, Response
 
 VENDORS = [
     "openai:whisper-1",
     "openai:gpt-transcribe",
     "openai:gpt-4o-transcribe",
+    "openai:gpt-4o-transcribe-diarize",
     "openai:own-model",
     "groq:whisper-large-v3",
     "mistral:voxtral-mini-2602",
@@ -83,12 +85,21 @@ def test_a_language_is_sent_in_each_vendors_field(serve):
         "deepgram:nova-3",
         "assemblyai:universal-2",
     ]:
-        (heard,) = attempts_on(["ant"], service.system(system), language="pt-BR")
+        (heard,) = attempts_on(["ant"], service.system(system), language="pt_BR")
         assert heard.transcript.language in ("pt", "en")
     new, whisper, eleven, deepgram, assembly = service.billed
     assert new.form["languages[]"] == whisper.form["language"] == eleven.form["language_code"] == ["pt"]
     assert deepgram.query["language"] == ["pt-BR"]
     assert assembly.json["language_code"] == "pt"
+
+
+@pytest.mark.parametrize(
+    ("given", "sent"), [("cmn_Hans_CN", "zh"), ("fil", "tl"), ("nb", "no"), ("jv", "jv")]
+)
+def test_a_language_is_sent_as_the_service_lists_it(serve, given, sent):
+    service = serve()
+    attempts_on(["ant"], service.system("groq:whisper-large-v3"), language=given)
+    assert service.requests[0].form["language"] == [sent]
 
 
 def test_without_a_language_none_is_assumed(serve):
@@ -114,7 +125,7 @@ def test_the_usage_that_the_service_reports_is_kept(serve):
     tokens, seconds = attempts_on(
         ["ant bee cat"], service.system("openai:gpt-4o-transcribe"), service.system()
     )
-    assert tokens.usage == (Usage(1.2, 20, 20, 4),)
+    assert tokens.usage == (Usage(1.2, 12, 12, 4),)
     assert seconds.usage == (Usage(2),)
 
 
@@ -129,6 +140,34 @@ def test_a_compatible_server_may_add_fields_of_its_own(serve):
     }
     (heard,) = attempts_on(["ant"], serve(replay=document).system("openai:own-model"))
     assert (heard.transcript.text, heard.usage) == ("ant", (Usage(0.4),))
+
+
+def test_segments_without_times_spoil_no_transcript(serve):
+    service = serve(replay={"text": "ant", "segments": [{"text": "ant", "start": None, "end": None}]})
+    (heard,) = attempts_on(["ant"], service.system("mistral:voxtral-mini-2602"))
+    assert (heard.transcript.text, len(service.billed)) == ("ant", 1)
+
+
+@pytest.mark.parametrize("system", VENDORS)
+def test_each_vendors_refusal_is_quoted(serve, system):
+    (heard,) = attempts_on(["ant"], serve(key="another").system(system))
+    assert "HTTP 401: " in heard.reason and "Incorrect API key provided" in heard.reason
+    assert "{" not in heard.reason
+
+
+@pytest.mark.parametrize("system", ["assemblyai:universal-2", "elevenlabs:scribe_v2"])
+def test_what_a_service_keeps_is_deleted(serve, system):
+    service = serve()
+    attempts_on(["ant", ""], service.system(system))
+    assert (len(service.billed), service.kept) == (2, {})
+
+
+@pytest.mark.parametrize("refusal", [Response(0), Response(401, {}), Response(404, {})])
+@pytest.mark.parametrize("system", ["assemblyai:universal-2", "elevenlabs:scribe_v2"])
+def test_a_refusal_to_delete_costs_nothing(serve, system, refusal):
+    service = serve(fault=lambda request: refusal if request.method == "DELETE" else None)
+    heard = attempts_on(["ant", "bee"], service.system(system, concurrency=1))
+    assert ([each.transcript.text for each in heard], len(service.billed)) == (["ant", "bee"], 2)
 
 
 def test_a_clip_too_short_for_the_service_is_padded(serve, tmp_path):
@@ -164,7 +203,10 @@ def test_a_base_url_may_run_on_into_the_route(serve, system, path):
         ("openai:base?base_ur=http://127.0.0.1/v1", "Did you mean 'base_url'"),
         ("openai:base?concurrency=0", "concurrency"),
         ("openai:whisper-1?self_hosted=true", "bills"),
-        ("mistral:voxtral-mini-2602?prompt=hello", "keywords"),
+        ("mistral:voxtral-mini-2602?prompt=hello", "use keywords="),
+        ("groq:whisper-large-v3?keywords=Koi", "use prompt="),
+        ("openai:gpt-4o-transcribe?keywords=Koi", "use prompt="),
+        ("openai:gpt-4o-transcribe-diarize?prompt=Koi", "takes no prompt"),
     ],
 )
 def test_a_system_that_cannot_be_right_is_refused(system, message):
@@ -173,7 +215,8 @@ def test_a_system_that_cannot_be_right_is_refused(system, message):
 
 
 def test_a_job_is_paid_once_however_its_polling_fails(serve):
-    hiccups = [*FAULTS.values(), Response(200, {"id": "x", "status": "completed", "words": [{}]})]
+    garbled = Response(200, {"id": "x", "status": "completed", "words": [{}]})
+    hiccups = [*FAULTS.values(), garbled, Response(403, {"error": "Too many requests"})]
     service = serve(fault=lambda request: hiccups.pop() if request.method == "GET" and hiccups else None)
     (heard,) = attempts_on(["ant bee"], service.system("assemblyai:universal-2"))
     assert (heard.transcript.text, hiccups, len(service.billed)) == ("ant bee", [], 1)
@@ -191,6 +234,15 @@ def test_a_failed_job_says_why(serve):
     (heard,) = attempts_on(["ant"], service.system("assemblyai:universal-2"))
     assert (heard.status, len(service.billed)) == ("failed", 1)
     assert "Transcoding failed" in heard.reason
+
+
+@pytest.mark.parametrize("jobs", [1, 4, 200])
+def test_polling_keeps_within_the_services_limits(jobs):
+    polls = [0.0]
+    while polls[-1] < 300:
+        polls.append(polls[-1] + poll_gap(polls[-1], jobs))
+    assert all(later - first > 60 for first, later in zip(polls, polls[POLLS_A_MINUTE:], strict=False))
+    assert jobs * 300 / poll_gap(0, jobs) < 20_000
 
 
 def test_a_job_is_polled_finely(serve):

@@ -114,6 +114,19 @@ def test_a_bad_key_stops_the_judge_and_is_never_shown(service, run, monkeypatch)
     assert not any(KEY.encode() in file.read_bytes() for file in run.rglob("*") if file.is_file())
 
 
+@pytest.mark.parametrize(
+    ("message", "details"),
+    [
+        ("Your prepayment credits are depleted.", {}),
+        ("You exceeded your current quota.", {"quotaId": "GenerateRequestsPerDay", "retryDelay": "1s"}),
+    ],
+)
+def test_spent_credit_stops_the_judge_at_once(service, run, message, details):
+    service.fault = lambda _: google_error(429, "RESOURCE_EXHAUSTED", message, details)
+    earmark.judge(run, service.system(GEMINI, concurrency=1))
+    assert len(service.requests) == 1 and "credit is spent" in (run / "report.md").read_text()
+
+
 def test_neither_the_environment_nor_a_redirect_moves_a_key(service, run, monkeypatch):
     with MockService() as elsewhere:
         for name in "GEMINI_API_KEY", "GOOGLE_API_KEY":

@@ -17,7 +17,7 @@ from earmark.runfolder.data import RunData
 from earmark.runfolder.folder import OutputFolder
 from earmark.storage import file_digest
 from earmark.transcript import SAMPLE_RATE
-from tests.support.mock_services import Response, error
+from tests.support.mock_services import AUDIO_TOKENS_A_SECOND, Response, error
 from tests.support.tones import hear
 
 SERVED_AS = "judge-2027-01"
@@ -80,7 +80,7 @@ class MockJudge:
     def __post_init__(self):
         self.service.routes |= {"POST /v1/models/": self._gemini, "POST /v1/chat/completions": self._chat}
 
-    def _answer(self, request, instructions, audio, data):
+    def _answer(self, request, instructions, audio, data, tokens_a_second=32):
         with wave.open(io.BytesIO(audio)) as file:
             samples = np.frombuffer(file.readframes(file.getnframes()), "<i2").astype(np.float32) / 32768
         asked = Asked(instructions, data and json.loads(data), len(samples) / SAMPLE_RATE, hear(samples).text)
@@ -92,7 +92,7 @@ class MockJudge:
         scores = [3 if each == 1 else 1 if each > 0.5 else -3 for each in likeness]
         answer = {"speech": bool(asked.heard), "scores": scores} if data else {"text": asked.heard}
         text = self.spoil(asked, answer) if self.spoil else json.dumps(answer)
-        audio_tokens = round(32 * asked.seconds)
+        audio_tokens = round(tokens_a_second * asked.seconds)
         request.usage = {
             "audio": audio_tokens,
             "input": audio_tokens + len(instructions + (data or "")) // 4,
@@ -138,7 +138,9 @@ class MockJudge:
         system, user = request.json["messages"]
         audio, *data = user["content"]
         samples = base64.b64decode(audio["input_audio"]["data"], validate=True)
-        text = self._answer(request, system["content"], samples, data[0]["text"] if data else None)
+        text = self._answer(
+            request, system["content"], samples, data[0]["text"] if data else None, AUDIO_TOKENS_A_SECOND
+        )
         usage = request.usage
         return {
             "model": SERVED_AS,

@@ -26,6 +26,8 @@ import numpy as np
 from tests.support.tones import hear
 
 OUTPUT_TOKEN_CAP = 2000
+AUDIO_TOKENS_A_SECOND = 10
+POLLS_A_MINUTE = 60
 
 
 @dataclass
@@ -114,16 +116,20 @@ class MockService:
 
     def __post_init__(self):
         self.requests, self.most_in_flight = [], 0
-        self._in_flight, self._lock, self._uploads, self._jobs = 0, threading.Lock(), {}, {}
+        self._in_flight, self._lock, self._uploads = 0, threading.Lock(), {}
+        self.kept = {}
+        """What AssemblyAI and ElevenLabs hold of each transcription until it is deleted, by its id."""
         self.routes = {
             "POST /v1/audio/transcriptions": self._openai,
-            "POST /openai/v1/audio/transcriptions": self._openai,
+            "POST /openai/v1/audio/transcriptions": self._groq,
             "POST /mistral/v1/audio/transcriptions": self._mistral,
             "POST /v1/listen": self._deepgram,
             "POST /v1/speech-to-text": self._elevenlabs,
+            "DELETE /v1/speech-to-text/transcripts/": lambda request: self._delete(request, "xi-api-key"),
             "POST /v2/upload": self._upload,
             "POST /v2/transcript": self._order,
             "GET /v2/transcript/": self._poll,
+            "DELETE /v2/transcript/": self._delete,
         }
         """By the start of the request line. Each takes a `Request`, and gives JSON or a `Response`."""
 
@@ -183,7 +189,7 @@ class MockService:
         try:
             answer = route(request) if route else error(404, "Not Found")
         except Response as refusal:
-            return refusal
+            return _in_the_vendors_words(refusal, request.path)
         return answer if isinstance(answer, Response) else Response(200, answer)
 
     def _listen(self, request, audio):
@@ -210,69 +216,102 @@ class MockService:
 
     def _openai(self, request):
         self.authorise(request)
-        fields = (
-            "model response_format prompt temperature language timestamp_granularities[] chunking_strategy"
-        )
         (model,), form = request.form["model"], request.form
-        if model == "gpt-transcribe":
-            fields = "model response_format prompt temperature languages[] keywords[]"
-        verbose = form.get("response_format") == ["verbose_json"]
-        _require(
-            not (verbose and model.startswith("gpt-")), "response_format is not compatible with this model"
-        )
-        _require(verbose or "timestamp_granularities[]" not in form, "timestamps need verbose_json")
-        _require(len(form.get("language", ["en"])[0]) == 2, "Language must be in ISO-639-1 format")
-        heard = self._listen(request, self._file(request, fields))
-        request.usage = {"type": "duration", "seconds": math.ceil(request.seconds)}
-        document = {"text": heard.text, "usage": request.usage}
+        fields = "model response_format temperature chunking_strategy " + {
+            "gpt-transcribe": "prompt languages[] keywords[]",
+            "gpt-4o-transcribe-diarize": "language",
+        }.get(model, "prompt language timestamp_granularities[]")
+        formats = ["diarized_json"] if "diarize" in model else [] if "gpt-" in model else ["verbose_json"]
+        _require(all(len(code) == 2 for code in form.get("language", ())), "Language must be ISO-639-1")
+        heard, document = self._whisper(request, fields, formats, "english")
+        request.usage = document["usage"] = {"type": "duration", "seconds": math.ceil(request.seconds)}
         if model.startswith("gpt-4o"):
-            words, audio = heard.text.split(), math.ceil(request.seconds * 1000 / 60)
+            words, audio = heard.text.split(), math.ceil(request.seconds * AUDIO_TOKENS_A_SECOND)
             output = min(math.ceil(len(words) * self.tokens_per_word), OUTPUT_TOKEN_CAP)
-            tokens = {"input_tokens": audio, "output_tokens": output}
+            tokens = {"input_tokens": audio, "output_tokens": output, "total_tokens": audio + output}
             request.usage = {"seconds": request.seconds, "audio_tokens": audio, **tokens}
             details = {"audio_tokens": audio, "text_tokens": 0}
             document["text"] = " ".join(words[: int(OUTPUT_TOKEN_CAP / self.tokens_per_word)])
             document["usage"] = {"type": "tokens", **tokens, "input_token_details": details}
         if model == "gpt-transcribe":
-            document["languages"] = [{"code": "en"}]
-        if verbose:
-            document |= {"language": "english", "segments": _timed(heard.segments, "text")}
-        if "word" in form.get("timestamp_granularities[]", ()):
-            document["words"] = _timed(heard.words, "word")
+            document["languages"] = [{"code": "en"}] if heard.text else []
+        if form.get("response_format") == ["diarized_json"]:
+            _require(request.seconds <= 30 or "chunking_strategy" in form, "chunking_strategy is required")
+            turns = _timed(heard.segments, "text", id="0", speaker="A", type="transcript.text.segment")
+            document |= {"task": "transcribe", "duration": request.seconds, "segments": turns}
         return self.replay or document
+
+    def _groq(self, request):
+        """It reports no usage."""
+        self.authorise(request)
+        fields = "model response_format prompt temperature language timestamp_granularities[]"
+        _, document = self._whisper(request, fields, ["verbose_json"], "English")
+        return self.replay or document | {"x_groq": {"id": f"req_{request.number}"}}
+
+    def _whisper(self, request, fields, formats, language):
+        (wanted,) = request.form.get("response_format", ["json"])
+        times = request.form.get("timestamp_granularities[]", ())
+        _require(wanted in ["json", *formats], "response_format is not compatible with this model")
+        _require(wanted == "verbose_json" or not times, "timestamps need verbose_json")
+        heard = self._listen(request, self._file(request, fields))
+        document = {"text": heard.text}
+        if wanted == "verbose_json":
+            document |= {"language": language, "duration": request.seconds}
+            if "segment" in times or not times:
+                scores = {"avg_logprob": -0.2, "compression_ratio": 1, "no_speech_prob": 0, "temperature": 0}
+                document["segments"] = _timed(heard.segments, "text", id=0, seek=0, tokens=[], **scores)
+            if "word" in times:
+                document["words"] = _timed(heard.words, "word")
+        return heard, document
 
     def _mistral(self, request):
         self.authorise(request)
-        audio = self._file(request, "model language temperature context_bias timestamp_granularities")
-        timed = "timestamp_granularities" in request.form
+        fields = "model language temperature context_bias timestamp_granularities stream diarize"
+        audio, timed = self._file(request, fields), "timestamp_granularities" in request.form
         _require(not (timed and "language" in request.form), "timestamps are not compatible with language")
         heard = self._listen(request, audio)
-        usage = {"prompt_audio_seconds": int(request.seconds), "prompt_tokens": 4, "completion_tokens": 9}
-        segments = _timed(heard.segments, "text") if timed else []
-        return {
-            "model": "voxtral",
+        return self.replay or {
+            "model": request.form["model"][0],
             "text": heard.text,
             "language": None,
-            "segments": segments,
-            "usage": usage,
+            "segments": _timed(heard.segments, "text", type="transcription_segment") if timed else [],
+            "usage": {
+                "prompt_audio_seconds": int(request.seconds),
+                "prompt_tokens": 4,
+                "completion_tokens": 9,
+            },
         }
 
     def _deepgram(self, request):
         self.authorise(request, scheme="Token ")
         known = {"model", "language", "detect_language", "smart_format", "filler_words", "mip_opt_out"}
         _require("model" in request.query and request.query.keys() <= known, "Invalid query string")
+        _require("_" not in str(request.query.get("language")), "No such model/language/tier combination")
         heard = self._listen(request, request.body)
-        channel = {"alternatives": [{"transcript": heard.text, "words": _timed(heard.words, "word")}]}
+        words = [word | {"punctuated_word": word["word"]} for word in _timed(heard.words, "word")]
+        channel = {"alternatives": [{"transcript": heard.text, "words": words}]}
+        if "detect_language" in request.query:
+            channel["detected_language"] = "en"
         return self.replay or {"metadata": {"duration": request.seconds}, "results": {"channels": [channel]}}
 
     def _elevenlabs(self, request):
         self.authorise(request, "xi-api-key", "")
-        audio = self._file(request, "model_id language_code tag_audio_events diarize no_verbatim seed")
+        fields = "model_id language_code tag_audio_events diarize no_verbatim seed"
+        audio = self._file(request, f"{fields} entity_detection entity_redaction webhook_metadata")
         _require("model_id" in request.form, "model_id is required")
         heard = self._listen(request, audio)
         tag = "" if request.form.get("tag_audio_events") == ["false"] else " (beeping)"
-        words = [word | {"type": "word"} for word in _timed(heard.words, "text")]
-        return self.replay or {"language_code": "eng", "text": heard.text + tag, "words": words}
+        words = []
+        for word in _timed(heard.words, "text", type="word", logprob=0):
+            words += word, word | {"text": " ", "type": "spacing", "start": word["end"]}
+        document = self.kept[f"kept-{request.number}"] = {
+            "transcription_id": f"kept-{request.number}",
+            "language_code": "eng",
+            "language_probability": 1,
+            "text": heard.text + tag,
+            "words": words[:-1],
+        }
+        return self.replay or document
 
     def _upload(self, request):
         self.authorise(request, scheme="")
@@ -289,17 +328,40 @@ class MockService:
         )
         heard = self._listen(request, self._uploads.pop(order["audio_url"]))
         job = {"id": f"job-{request.number}", "audio_url": order["audio_url"], "error": None}
-        result = {"status": "completed", "text": heard.text, "words": _timed(heard.words, "text", 1000)}
+        words = _timed(heard.words, "text", lambda seconds: round(1000 * seconds), confidence=1)
+        result = {"status": "completed", "text": heard.text, "words": words}
         if order.get("language_detection") and not heard.text:
             said = "language_detection cannot be performed on files with no spoken audio."
             result = {"status": "error", "error": said}
-        self._jobs[job["id"]] = job, self.replay or result, time.monotonic() + self.job_seconds
+        self.kept[job["id"]] = job, self.replay or result, time.monotonic() + self.job_seconds
         return job | {"status": "queued"}
 
     def _poll(self, request):
         self.authorise(request, scheme="")
-        job, result, ready = self._jobs[request.path.rpartition("/")[2]]
+        lately = (each.arrived > request.arrived - 60 for each in self.requests if each.path == request.path)
+        if sum(lately) > POLLS_A_MINUTE:
+            raise error(429, "Too many requests for this transcript", Retry_After=60)
+        job, result, ready = self.kept[request.path.rpartition("/")[2]]
         return job | (result if time.monotonic() >= ready else {"status": "processing"})
+
+    def _delete(self, request, header="Authorization"):
+        self.authorise(request, header, "")
+        if not self.kept.pop(request.path.rpartition("/")[2], None):
+            raise error(404, "Not Found")
+        return {"audio_url": "http://deleted_by_user", "status": "completed", "text": "Deleted by user."}
+
+
+def _in_the_vendors_words(refusal, path):
+    """Refusals are raised in OpenAI's shape."""
+    said = refusal.body["error"]
+    shapes = {
+        "/v2/": {"error": said["message"]},
+        "/v1/listen": {"err_code": said["code"], "err_msg": said["message"]},
+        "/v1/speech-to-text": {"detail": {"status": said["code"], "message": said["message"]}},
+        "/mistral/": {"object": "error", **said},
+    }
+    body = next((shape for start, shape in shapes.items() if path.startswith(start)), refusal.body)
+    return Response(refusal.status, body, refusal.headers)
 
 
 def _require(condition, message):
@@ -307,8 +369,8 @@ def _require(condition, message):
         raise error(400, message, "invalid_value")
 
 
-def _timed(items, name, scale=1):
-    return [{name: item.text, "start": item.start * scale, "end": item.end * scale} for item in items]
+def _timed(items, name, unit=float, **more):
+    return [{name: item.text, "start": unit(item.start), "end": unit(item.end), **more} for item in items]
 
 
 class _Server(ThreadingHTTPServer):
@@ -342,7 +404,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body)
 
-    do_GET = do_POST
+    do_GET = do_DELETE = do_POST
 
     def log_message(self, *_):
         pass

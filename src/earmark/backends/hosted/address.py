@@ -25,6 +25,11 @@ class Address(NamedTuple):
         except ValueError:
             return "." not in self.name or self.name.endswith(_PRIVATE_SUFFIXES)
 
+    @property
+    def may_use_proxy(self) -> bool:
+        """A proxy from the environment only ever gets a tunnel that it cannot read."""
+        return self.url.startswith("https:") and not self.private
+
 
 def parse_address(url: str, schemes: Sequence[str]) -> Address:
     """Its errors never repeat the text, which may hold a key."""

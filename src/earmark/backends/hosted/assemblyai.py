@@ -1,4 +1,4 @@
-"""AssemblyAI's prerecorded API: upload the audio, start a job, and poll it."""
+"""AssemblyAI's prerecorded API: upload the audio, start a job, poll it, and delete it."""
 
 import asyncio
 import time
@@ -7,14 +7,17 @@ from typing import Any
 from urllib.parse import quote
 
 from earmark.backends.base import Reply, TryAgain
-from earmark.backends.hosted.failures import Abandoned
-from earmark.backends.hosted.service import HttpService, ServiceOptions, given
+from earmark.backends.hosted.failures import Abandoned, RateLimited, answered
+from earmark.backends.hosted.service import HttpService, ServiceOptions, given, short_code
 from earmark.errors import StepFailed
-from earmark.transcript import Seconds, Transcript, Usage, bare_code
+from earmark.transcript import Seconds, Transcript, Usage
 
-# The gap between polls ends up in the latency, so it stays a small share of the time so far.
-_SHORTEST_GAP: Seconds = 0.05
-_GAP_SHARE = 0.04
+# The gap between polls ends up in the latency, so it is as short as the service allows: 60 polls of a job
+# in a minute, and 20,000 requests from an account in five. These gaps make at most 56, and 40 a second.
+_GAP_SHARE = 0.1
+_SHORTEST_GAP: Seconds = 0.1
+_LONGEST_GAP: Seconds = 3
+_POLLS_A_SECOND = 40
 _POLL_TIMEOUT: Seconds = 15
 _LONGEST_HICCUP: Seconds = 60
 _LONGEST_QUEUE: Seconds = 600
@@ -38,28 +41,36 @@ class AssemblyAIBackend(HttpService[AssemblyAIOptions]):
     def authorisation(self, key: str) -> dict[str, str]:
         return {"Authorization": key}
 
+    def refusal(self, status: int, said: str, retry_after: Seconds | None = None) -> StepFailed:
+        """403 is its answer to too many requests. A bad key gets 401."""
+        if status == 403:
+            return RateLimited(answered(status, said, self.address.host), retry_after)
+        return super().refusal(status, said, retry_after)
+
     async def send(self, wav: bytes, seconds: Seconds, params: dict[str, Any]) -> Reply:
         language, timeout = params.get("language"), self.timeout(seconds)
         audio_url, uploading = await self._upload(wav, timeout)
         order = given(
             audio_url=audio_url,
             speech_models=[self.model],
-            language_code=language and _REGIONAL.get(language.lower(), bare_code(language)),
+            language_code=language and _REGIONAL.get(language.lower(), short_code(language)),
             language_detection=None if language else True,
             disfluencies=self.options.disfluencies,
         )
         job, ordering = await self.connection.request("POST", self.route, timeout, of_job=True, json=order)
         if not job.get("id"):
             raise TryAgain(f"{self.address.host} sent an answer with no job in it.", maybe_billed=True)
+        path = f"{self.route}/{quote(str(job['id']), safe='')}"
         try:
-            transcript, working = await self._result(
-                job, language, self.options.timeout or timeout + _LONGEST_QUEUE
+            result, working = await self._result(
+                path, language, self.options.timeout or timeout + _LONGEST_QUEUE
             )
-        except _JobFailed as failed:
-            raise self._job_failure(str(failed)) from None
         except StepFailed as error:  # To try again from the start would be to pay again.
             raise Abandoned(f"job {job['id']} was started, but {error}") from None
-        return Reply(transcript, Usage(seconds), uploading + ordering + working)
+        await self.connection.delete(path)  # Left alone, the service keeps the transcript for 30 days.
+        if isinstance(result, StepFailed):
+            raise result
+        return Reply(result, Usage(seconds), uploading + ordering + working)
 
     async def _upload(self, wav: bytes, timeout: Seconds) -> tuple[str, Seconds]:
         try:
@@ -78,40 +89,37 @@ class AssemblyAIBackend(HttpService[AssemblyAIOptions]):
         return document["upload_url"], seconds
 
     async def _result(
-        self, job: dict[str, Any], language: str | None, limit: Seconds
-    ) -> tuple[Transcript, Seconds]:
+        self, path: str, language: str | None, limit: Seconds
+    ) -> tuple[Transcript | StepFailed, Seconds]:
         """A job that turns out to have ended while polls were failing is timed up to their first failure."""
-        path = f"{self.route}/{quote(str(job['id']), safe='')}"
         started, failing_since = time.perf_counter(), None
         while (asked := time.perf_counter() - started) < limit:
-            gap = max(_SHORTEST_GAP, _GAP_SHARE * asked)
+            gap = poll_gap(asked, self.traits().concurrency)
             try:
                 job, seconds = await self.connection.request("GET", path, _POLL_TIMEOUT, of_job=True)
-                if transcript := self._finished(job, language):
-                    return transcript, asked + seconds if failing_since is None else failing_since
+                if result := self._finished(job, language):
+                    return result, asked + seconds if failing_since is None else failing_since
                 failing_since = None
             except TryAgain as error:
                 failing_since = asked if failing_since is None else failing_since
-                if asked - failing_since > _LONGEST_HICCUP:
+                if asked - failing_since > _LONGEST_HICCUP and not isinstance(error, RateLimited):
                     raise
                 gap = max(gap, error.retry_after or (asked - failing_since) / 2)
             await asyncio.sleep(min(gap, limit - asked))
         raise StepFailed(f"it did not end in {limit:g} s.")
 
-    def _finished(self, job: dict[str, Any], language: str | None) -> Transcript | None:
-        if job.get("status") == "error":
-            if "no spoken audio" in str(job.get("error")):  # How detecting a language ends on silence.
-                return Transcript("")
-            raise _JobFailed(job.get("error"))
-        if job.get("status") != "completed":
+    def _finished(self, job: dict[str, Any], language: str | None) -> Transcript | StepFailed | None:
+        """A failed job is not billed. One that is the service's own fault asks to be sent again."""
+        if job.get("status") == "completed":
+            return self.transcript({"audio_url": None, **job, "text": job.get("text") or ""}, language)
+        if job.get("status") != "error":
             return None
-        return self.transcript({"audio_url": None, **job, "text": job.get("text") or ""}, language)
+        said = str(job.get("error"))
+        if "no spoken audio" in said:  # How detecting a language ends on silence.
+            return Transcript("")
+        kind = TryAgain if "server error" in said.lower() else StepFailed
+        return kind(f"{self.address.host} could not transcribe it: {said}")
 
-    def _job_failure(self, said: str) -> StepFailed:
-        """A failed job is not billed. Those that are the service's own fault ask to be sent again."""
-        problem = f"{self.address.host} could not transcribe it: {said}"
-        return TryAgain(problem) if "server error" in said.lower() else StepFailed(problem)
 
-
-class _JobFailed(Exception):
-    pass
+def poll_gap(elapsed: Seconds, jobs: int) -> Seconds:
+    return max(_SHORTEST_GAP, jobs / _POLLS_A_SECOND, min(_GAP_SHARE * elapsed, _LONGEST_GAP))

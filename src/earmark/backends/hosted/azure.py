@@ -11,7 +11,7 @@ import numpy as np
 
 from earmark.audio.sound import Samples
 from earmark.backends.base import Reply, Task, Traits, TryAgain
-from earmark.backends.hosted.failures import failure
+from earmark.backends.hosted.failures import no_answer
 from earmark.backends.hosted.service import Service, ServiceOptions
 from earmark.errors import InputError, MissingRequirement, install_command
 from earmark.transcript import SAMPLE_RATE, Segment, Transcript, Usage, bare_code
@@ -69,9 +69,7 @@ class AzureBackend(Service[ServiceOptions]):
                 segments = await self._collect(sdk, events)
             latency = time.perf_counter() - started
         except TimeoutError:
-            raise TryAgain(
-                f"{self.address.host} did not finish in {self.timeout(seconds):g} s.", maybe_billed=True
-            ) from None
+            raise no_answer(self.address.host, self.timeout(seconds)) from None
         finally:
             for signal in (recogniser.recognized, recogniser.canceled):
                 signal.disconnect_all()
@@ -105,5 +103,5 @@ class AzureBackend(Service[ServiceOptions]):
             return segments
         said = " ".join(ending.error_details.split())
         if status := _STATUS_OF.get(ending.code.name):
-            raise failure(status, said, None, self.address.host, self.key_advice)
+            raise self.refusal(status, said)
         raise TryAgain(f"the container at {self.address.host} failed: {said}", maybe_billed=bool(segments))

@@ -3,6 +3,7 @@
 import asyncio
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
@@ -13,20 +14,21 @@ import msgspec
 
 from earmark.backends.base import TryAgain
 from earmark.backends.hosted.address import Address
-from earmark.backends.hosted.failures import failure
-from earmark.errors import SystemStopped
+from earmark.backends.hosted.failures import no_answer, seconds_to_wait
+from earmark.errors import StepFailed, SystemStopped
 from earmark.keys import without_echo, without_secrets
 from earmark.transcript import Seconds
 from earmark.version import __version__
 
 _CONNECT_TIMEOUT: Seconds = 10
-_LONGEST_QUOTE = 300
+_DELETE_TIMEOUT: Seconds = 5
 
 # The first request goes alone for about a round trip, so that a bad key costs one request.
 _HEAD_START_NEARBY: Seconds = 0.05
 _HEAD_START_FAR: Seconds = 2.0
 
 _Timed = tuple[httpx.Response, Seconds]
+_Refusal = Callable[[int, str, Seconds | None], StepFailed]
 
 
 class Answer(NamedTuple):
@@ -35,8 +37,8 @@ class Answer(NamedTuple):
 
 
 class Connection:
-    def __init__(self, address: Address, headers: dict[str, str], key: str | None, key_advice: str) -> None:
-        self._address, self._key, self._key_advice = address, key, key_advice
+    def __init__(self, address: Address, headers: dict[str, str], key: str | None, refusal: _Refusal) -> None:
+        self._address, self._key, self._refusal = address, key, refusal
         self._used, self._first_answer = False, asyncio.Event()
         self._stopped: str | None = None
         self._new_client = partial(
@@ -45,8 +47,7 @@ class Connection:
             headers={"User-Agent": f"earmark/{__version__}", **headers},
             follow_redirects=False,
             verify=httpx.create_ssl_context(),
-            # A proxy from the environment only ever gets a tunnel that it cannot read.
-            trust_env=address.url.startswith("https:") and not address.private,
+            trust_env=address.may_use_proxy,
         )
         # A client for each request in flight: a shared pool's bookkeeping would be timed as latency.
         self._idle = [self._new_client()]
@@ -64,6 +65,11 @@ class Connection:
             raise
         finally:
             self._first_answer.set()
+
+    async def delete(self, path: str) -> None:
+        """One try, whatever comes of it: the result is paid for, and must not be lost over this."""
+        with suppress(TryAgain):
+            await self._send("DELETE", path, _DELETE_TIMEOUT, {})
 
     def close(self) -> None:
         while self._idle:
@@ -94,8 +100,7 @@ class Connection:
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
             raise TryAgain(f"cannot connect to {host} ({_cause(error)}).") from None
         except (httpx.TimeoutException, TimeoutError):
-            problem = f"{host} gave no answer in {timeout:g} s. If it is just slow, add timeout=SECONDS."
-            raise TryAgain(problem, maybe_billed=True) from None
+            raise no_answer(host, timeout) from None
         except httpx.RequestError as error:
             raise TryAgain(f"the connection to {host} broke ({_cause(error)}).", maybe_billed=True) from None
 
@@ -122,9 +127,7 @@ class Connection:
             raise TryAgain(
                 f"{self._address.host} sent an answer that is not a JSON object.", maybe_billed=True
             )
-        quote = " ".join(without_secrets(body).split())[:_LONGEST_QUOTE]
-        retry_after = response.headers.get("Retry-After")
-        raise failure(response.status_code, quote, retry_after, self._address.host, self._key_advice)
+        raise self._refusal(response.status_code, body, seconds_to_wait(response.headers))
 
 
 def _said(error: object) -> str:

@@ -36,7 +36,7 @@ class DeepgramBackend(HttpService[DeepgramOptions]):
         language = params.get("language")
         query = given(
             model=self.model,
-            language=language,
+            language=language and language.replace("_", "-"),
             detect_language=None if language else True,  # Left alone, it takes all speech for English.
             smart_format=self.options.smart_format,
             filler_words=self.options.filler_words,

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import quote
 
 from earmark.backends.base import Reply
 from earmark.backends.hosted.service import HttpService, ServiceOptions, given
@@ -43,4 +44,6 @@ class ElevenLabsBackend(HttpService[ElevenLabsOptions]):
             data=form,
             files={"file": ("audio.wav", wav, "audio/wav")},
         )
+        if kept := document.get("transcription_id"):
+            await self.connection.delete(f"{self.route}/transcripts/{quote(str(kept), safe='')}")
         return Reply(self.transcript(document, params.get("language")), Usage(seconds), latency)

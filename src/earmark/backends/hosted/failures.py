@@ -1,11 +1,13 @@
 """What a service's refusal means: try again, send less, give up on the clip, or stop."""
 
 import re
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
 from earmark.backends.base import TryAgain
 from earmark.errors import StepFailed, SystemStopped
+from earmark.keys import without_secrets
 from earmark.transcript import Seconds
 
 
@@ -21,12 +23,14 @@ class Abandoned(StepFailed):
     """The service accepted a job and will bill it, but its result could not be fetched."""
 
 
+_LONGEST_QUOTE = 300
 _NO_CREDIT = re.compile(
     r"insufficient_(?:quota|credits)|quota_exceeded|credit_balance_exhausted|(?:spend|usage)_limit_exceeded"
-    r"|exceeded your current quota|balance is negative",
+    r"|exceeded your current quota|balance is negative|credits are depleted|spending cap",
     re.IGNORECASE,
 )
-_NO_MODEL = re.compile(r"model_not_found|invalid[_ ]model", re.IGNORECASE)
+_NO_MODEL = re.compile(r"model_not_found|model_decommissioned|invalid[_ ]model", re.IGNORECASE)
+_BROKEN_UPLOAD = re.compile(r"read the entire client request|upload failed", re.IGNORECASE)
 _ABOUT_AUDIO = re.compile(r"audio|file|duration|content|payload|clip|recording|seconds", re.IGNORECASE)
 _TOO_MUCH = re.compile(
     r"too[_ ](?:long|large|big)|(?:longer|larger) than|exceed|maximum|at most", re.IGNORECASE
@@ -36,9 +40,9 @@ _TOO_MUCH = re.compile(
 _GATEWAY_TIMEOUTS = (504, 524)
 
 
-def failure(status: int, said: str, retry_after: str | None, host: str, key_advice: str) -> StepFailed:
+def failure(status: int, said: str, retry_after: Seconds | None, host: str, key_advice: str) -> StepFailed:
     """`said` is the error in the body. Some servers send one with HTTP 200."""
-    problem = f"{host} answered HTTP {status}: {said.rstrip('.') or 'no reason given'}."
+    problem, said = answered(status, said, host), said[:_LONGEST_QUOTE]
     if status == 402 or _NO_CREDIT.search(said):
         return SystemStopped(f"{problem} The account's quota or credit is spent.")
     if status in (401, 403):
@@ -48,23 +52,32 @@ def failure(status: int, said: str, retry_after: str | None, host: str, key_advi
     if status in (404, 405) or _NO_MODEL.search(said):
         return SystemStopped(f"{problem} Check the model's name, and the path in base_url (often /v1).")
     if status == 429:
-        return RateLimited(problem, _seconds_to_wait(retry_after))
+        return RateLimited(problem, retry_after)
     if status == 413 or (status in (200, 400, 422) and _ABOUT_AUDIO.search(said) and _TOO_MUCH.search(said)):
         return TooLong(problem)
-    if status < 300 or status in (408, 409) or status >= 500:
+    if status < 300 or status in (408, 409) or status >= 500 or _BROKEN_UPLOAD.search(said):
         maybe_billed = status < 300 or status in _GATEWAY_TIMEOUTS
-        return TryAgain(problem, _seconds_to_wait(retry_after), maybe_billed=maybe_billed)
+        return TryAgain(problem, retry_after, maybe_billed=maybe_billed)
     return StepFailed(problem)
 
 
-def _seconds_to_wait(retry_after: str | None) -> Seconds | None:
-    """The header holds seconds or a date."""
-    if retry_after is None:
-        return None
-    if re.fullmatch(r"\d+(?:\.\d*)?", retry_after):
-        return float(retry_after)
+def answered(status: int, said: str, host: str) -> str:
+    quote = " ".join(without_secrets(said).split())[:_LONGEST_QUOTE].rstrip(".")
+    return f"{host} answered HTTP {status}: {quote or 'no reason given'}."
+
+
+def no_answer(host: str, timeout: Seconds) -> TryAgain:
+    problem = f"{host} gave no answer in {timeout:g} s. If it is just slow, add timeout=SECONDS."
+    return TryAgain(problem, maybe_billed=True)
+
+
+def seconds_to_wait(headers: Mapping[str, str]) -> Seconds | None:
+    """`Retry-After` holds seconds or a date. The vendors' SDKs read a header of milliseconds first."""
+    for name, per_second in ("retry-after-ms", 1000), ("retry-after", 1):
+        if re.fullmatch(r"\d+(?:\.\d*)?", headers.get(name, "")):
+            return float(headers[name]) / per_second
     try:
-        when = parsedate_to_datetime(retry_after)
+        when = parsedate_to_datetime(headers.get("retry-after", ""))
     except ValueError:
         return None
     return max((when.replace(tzinfo=when.tzinfo or UTC) - datetime.now(UTC)).total_seconds(), 0.0)

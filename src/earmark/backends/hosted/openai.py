@@ -7,9 +7,9 @@ from typing import Any, Literal
 import msgspec
 
 from earmark.backends.base import Reply, Traits
-from earmark.backends.hosted.service import PIECE_SECONDS, HttpService, ServiceOptions, given
+from earmark.backends.hosted.service import PIECE_SECONDS, HttpService, ServiceOptions, given, short_code
 from earmark.errors import InputError
-from earmark.transcript import Seconds, Usage, bare_code
+from earmark.transcript import Seconds, Usage
 
 # The GPT models stop at this many tokens without saying so. Five minutes of speech is about half of it.
 _OUTPUT_TOKEN_CAP = 2000
@@ -18,7 +18,7 @@ _DIARIZED_CHUNK_SECONDS: Seconds = 30
 _GPT_PIECE_SECONDS: Seconds = 300
 # Some servers, `transformers serve` among them, silently drop all but the first 30 s.
 _UNKNOWN_PIECE_SECONDS: Seconds = 30
-# OpenAI's own estimates work out at 1,000 audio tokens a minute.
+# Twice the one token for each 100 ms that OpenAI documents.
 _MOST_AUDIO_TOKENS_A_SECOND = 20
 _MOST_FRAMING_TOKENS = 100
 
@@ -47,6 +47,11 @@ class _Language(msgspec.Struct):
     code: str
 
 
+class _Span(msgspec.Struct):
+    end: float
+    start: float = 0.0
+
+
 class OpenAIBackend(HttpService[OpenAIOptions]):
     Options = OpenAIOptions
     vendor = "openai"
@@ -55,8 +60,20 @@ class OpenAIBackend(HttpService[OpenAIOptions]):
     example_model = "gpt-transcribe"
     route = "/audio/transcriptions"
 
-    def authorisation(self, key: str) -> dict[str, str]:
-        return {"Authorization": f"Bearer {key}"}
+    def __init__(self, model: str, options: OpenAIOptions) -> None:
+        super().__init__(model, options)
+        for name in self.lacks:
+            if getattr(options, name):
+                others = {"prompt", "keywords"}.difference(self.lacks)
+                advice = f" For names and terms, use {others.pop()}=." if others else ""
+                raise InputError(f"{self.vendor}:{self.model} takes no {name}.{advice}")
+
+    @property
+    def lacks(self) -> tuple[str, ...]:
+        """The options that this model is known not to take."""
+        if self.model.endswith("-diarize"):
+            return "keywords", "prompt"
+        return ("keywords",) if self.known or self.model.startswith("gpt-4o") else ()
 
     def traits(self) -> Traits:
         if self.model.startswith("gpt-"):
@@ -87,7 +104,7 @@ class OpenAIBackend(HttpService[OpenAIOptions]):
             temperature=self.options.temperature,
             chunking_strategy="auto" if self.model.endswith("-diarize") else None,
             **{
-                language_field: bare_code(params.get("language")),
+                language_field: short_code(params.get("language")),
                 "keywords[]": self.options.keywords,
                 "timestamp_granularities[]": ["word", "segment"] if word_times else None,
             },
@@ -102,14 +119,13 @@ class OpenAIBackend(HttpService[OpenAIOptions]):
             files={"file": ("audio.wav", wav, "audio/wav")},
         )
         detected = _optional(document.get("languages"), list[_Language])
-        said: dict[str, Any] = {
-            name: document[name] for name in ("text", "segments", "words", "language") if name in document
-        }
+        said = {name: document[name] for name in document.keys() & {"text", "segments", "words", "language"}}
+        if _optional(said.get("segments"), list[_Span]) is None:  # Mistral's may have no times.
+            said.pop("segments", None)
         transcript = self.transcript(said, detected[0].code if detected else params.get("language"))
         usage = _usage(_optional(document.get("usage"), _Reported) or _Reported(), seconds)
-        capped = self.model.startswith("gpt-") and (
-            usage.output_tokens or 0
-        ) >= _NEAR_THE_CAP * self._token_cap(seconds)
+        written = usage.output_tokens or 0
+        capped = self.model.startswith("gpt-") and written >= _NEAR_THE_CAP * self._token_cap(seconds)
         return Reply(replace(transcript, truncated=capped), usage, latency)
 
     def worst_usage(self, seconds: Seconds, params: dict[str, Any]) -> Usage:
@@ -142,22 +158,19 @@ class MistralBackend(OpenAIBackend):
     vendor = "mistral"
     home = "https://api.mistral.ai/v1"
     key_variable = "MISTRAL_API_KEY"
-    example_model = "voxtral-mini-2602"
+    example_model = "voxtral-mini-transcribe-3-1"
     default_concurrency = 4
 
-    def __init__(self, model: str, options: OpenAIOptions) -> None:
-        super().__init__(model, options)
-        if options.prompt or options.response_format:
-            raise InputError(
-                "Mistral takes no prompt or response_format. For names and terms, use keywords=."
-            )
+    @property
+    def lacks(self) -> tuple[str, ...]:
+        return "prompt", "response_format"
 
     def traits(self) -> Traits:
         return replace(super().traits(), max_seconds=PIECE_SECONDS)
 
     def form(self, params: dict[str, Any]) -> dict[str, Any]:
-        """Mistral refuses to give times together with a language."""
-        language = bare_code(params.get("language"))
+        """Mistral's guide allows times or a language, not both."""
+        language = short_code(params.get("language"))
         return given(
             model=self.model,
             language=language,

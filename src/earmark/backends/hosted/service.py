@@ -14,9 +14,11 @@ from msgspec import Meta
 from earmark.audio.sound import Samples
 from earmark.backends.base import HostedBackend, Reply, Task, Traits, TryAgain
 from earmark.backends.hosted.address import parse_address
+from earmark.backends.hosted.failures import failure
+from earmark.backends.whisper.catalog import whisper_code
 from earmark.config.cost import CostConfig
 from earmark.datasets.vendor_json import read_vendor_json
-from earmark.errors import InputError
+from earmark.errors import InputError, StepFailed
 from earmark.keys import require_key
 from earmark.prices import load_prices
 from earmark.transcript import SAMPLE_RATE, Seconds, Transcript, Usage, as_transcript, bare_code
@@ -62,10 +64,10 @@ class Service(HostedBackend[OptionsT]):
             self.home if options.base_url is None else options.base_url, self.schemes
         )
         home = parse_address(self.home, self.schemes)
-        self.at_home = self.address.url.split("/")[:3] == home.url.split("/")[:3]
-        if options.self_hosted and self.at_home and not home.private:
+        at_home = self.address.url.split("/")[:3] == home.url.split("/")[:3]
+        if options.self_hosted and at_home and not home.private:
             raise InputError(f"self_hosted=true needs the base_url of your own server: {home.host} bills.")
-        self._key_variable = options.api_key_env or (self.key_variable if self.at_home else None)
+        self._key_variable = options.api_key_env or (self.key_variable if at_home else None)
 
     def traits(self) -> Traits:
         # Many servers take requests in turn, and a wait in their queue would be timed as work.
@@ -102,6 +104,10 @@ class Service(HostedBackend[OptionsT]):
             return f"Check the key in {self._key_variable}."
         return "No key was sent, since a base_url gets only the one that api_key_env=NAME names."
 
+    def refusal(self, status: int, said: str, retry_after: Seconds | None = None) -> StepFailed:
+        """What this status and message mean, coming from this service."""
+        return failure(status, said, retry_after, self.address.host, self.key_advice)
+
     def timeout(self, seconds: Seconds) -> Seconds:
         """The user's own server may be slow, or still loading its model."""
         return self.options.timeout or round(30 + seconds if self.price_key else 120 + 4 * seconds)
@@ -123,9 +129,8 @@ class HttpService(Service[OptionsT]):
                 break
         self._connection: Connection | None = None
 
-    @abstractmethod
     def authorisation(self, key: str) -> dict[str, str]:
-        """The headers that carry the key."""
+        return {"Authorization": f"Bearer {key}"}
 
     @abstractmethod
     async def send(self, wav: bytes, seconds: Seconds, params: dict[str, Any]) -> Reply:
@@ -143,7 +148,7 @@ class HttpService(Service[OptionsT]):
         if self._connection is None:
             key = self.key()
             self._connection = Connection(
-                self.address, self.authorisation(key) if key else {}, key, self.key_advice
+                self.address, self.authorisation(key) if key else {}, key, self.refusal
             )
         return self._connection
 
@@ -168,6 +173,11 @@ class HttpService(Service[OptionsT]):
 def given(**values: Any) -> dict[str, Any]:
     """A request's fields, less those that the user left to the service."""
     return {name: value for name, value in values.items() if value is not None}
+
+
+def short_code(language: str | None) -> str | None:
+    """As the services list it: `pt-BR` is `pt`, and `cmn` is `zh`. Only Whisper calls Javanese `jw`."""
+    return language and whisper_code(language).replace("jw", "jv")
 
 
 def _wav(audio: Samples) -> bytes:

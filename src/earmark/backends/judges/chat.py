@@ -42,12 +42,9 @@ class ChatJudge(JudgeService, HttpService[ServiceOptions]):
     vendor, home, key_variable = OpenAIBackend.vendor, OpenAIBackend.home, OpenAIBackend.key_variable
     example_model = "gpt-audio-1.5"
     route = "/chat/completions"
-    audio_tokens_a_second = 16
+    audio_tokens_a_second = 10
     usual_output_tokens = 40
     most_output_tokens = 2048
-
-    def authorisation(self, key: str) -> dict[str, str]:
-        return {"Authorization": f"Bearer {key}"}
 
     async def ask(self, question: Question, wav: bytes, seconds: Seconds) -> Answer:
         """Audio models take no response format, so the instructions alone ask for JSON."""

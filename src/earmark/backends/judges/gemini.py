@@ -9,18 +9,17 @@ import msgspec
 
 from earmark.audio.encode import encode_audio
 from earmark.backends.base import Reply, Task, TryAgain
-from earmark.backends.hosted.failures import RateLimited, failure
+from earmark.backends.hosted.failures import RateLimited, answered, no_answer, seconds_to_wait
 from earmark.backends.hosted.service import ServiceOptions
 from earmark.backends.judges.base import Answer, JudgeService, Question
 from earmark.errors import MissingRequirement, StepFailed, SystemStopped, install_command
-from earmark.keys import without_echo, without_secrets
+from earmark.keys import without_echo
 from earmark.transcript import SAMPLE_RATE, Seconds, Usage
 
 if TYPE_CHECKING:
     import httpx
     from google.genai import Client, errors, types
 
-_LONGEST_QUOTE = 300
 _THINKING_SECONDS: Seconds = 60
 
 
@@ -68,10 +67,9 @@ class GeminiJudge(JudgeService):
                     model=self.model, contents=types.Content(role="user", parts=parts), config=config
                 )
         except errors.APIError as error:
-            raise self._refusal(error) from None
+            raise self._meaning(error) from None
         except TimeoutError:
-            problem = f"{host} gave no answer in {timeout:g} s. If it is just slow, add timeout=SECONDS."
-            raise TryAgain(problem, maybe_billed=True) from None
+            raise no_answer(host, timeout) from None
         except (httpx.ConnectError, httpx.ProxyError) as error:
             raise TryAgain(f"cannot connect to {host} ({error}).") from None
         # The SDK lets out whatever its parsing of a garbled answer runs into.
@@ -93,8 +91,7 @@ class GeminiJudge(JudgeService):
         from google.genai import Client, client, types
 
         if self._open is None:
-            is_remote = self.address.url.startswith("https:") and not self.address.private
-            http = httpx.AsyncClient(follow_redirects=False, trust_env=is_remote)
+            http = httpx.AsyncClient(follow_redirects=False, trust_env=self.address.may_use_proxy)
             options = types.HttpOptions(
                 base_url=self.address.url,
                 api_version="v1beta" if re.search("-(latest|preview|exp)", self.model) else "v1",
@@ -108,16 +105,16 @@ class GeminiJudge(JudgeService):
             )
         return self._open[0]
 
-    def _refusal(self, error: "errors.APIError") -> StepFailed:
+    def _meaning(self, error: "errors.APIError") -> StepFailed:
         """Google words a rate limit as a spent quota, and a bad key as a bad request."""
-        host, details = self.address.host, str(error.details)
-        said = " ".join(without_secrets(f"{error.status}: {error.message}").split())[:_LONGEST_QUOTE]
-        if error.code == 429 and "PerDay" not in details:
-            delay = re.search(r"'retryDelay': '(\d+(?:\.\d+)?)s'", details)
-            return RateLimited(f"{host} answered HTTP 429: {said}", float(delay[1]) if delay else None)
+        said, details = f"{error.status}: {error.message}", str(error.details)
+        problem = answered(error.code, said, self.address.host)
+        delay = re.search(r"'retryDelay': '(\d+(?:\.\d+)?)s'", details)
+        if (delay or "current quota" in said) and error.code == 429 and "PerDay" not in details:
+            return RateLimited(problem, float(delay[1]) if delay else None)
         if "API_KEY_INVALID" in details:
-            return SystemStopped(f"{host} answered HTTP {error.code}: {said} {self.key_advice}")
-        return failure(error.code, said, error.response.headers.get("Retry-After"), host, self.key_advice)
+            return SystemStopped(f"{problem} {self.key_advice}")
+        return self.refusal(error.code, said, seconds_to_wait(error.response.headers))
 
 
 def _ending(response: "types.GenerateContentResponse") -> str:
