@@ -1,6 +1,8 @@
 """`command:` and `python:`."""
 
+import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -34,6 +36,22 @@ def test_a_command_gets_a_wav_file_that_is_then_removed():
     *facts, path = run_command(f"{sys.executable} -S show.py").split()
     assert facts == ["1", "2", "16000", "16000"]
     assert not Path(path).exists()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("killed", ["the program", "the run"])
+def test_no_audio_is_left_by_a_kill(killed):
+    write("hang.sh", 'echo "$1" > started; mv started heard; sleep 60')
+    system = "command:sh hang.sh" + ("?timeout=1" if killed == "the program" else "")
+    with subprocess.Popen(["earmark", "run", write_manifest("clips", ["ant"]), "-s", system]) as run:
+        while run.poll() is None and not Path("heard").exists():
+            time.sleep(0.02)
+        if killed == "the run":
+            run.kill()
+    scratch, deadline = Path(Path("heard").read_text().strip()).parents[1], time.monotonic() + 10
+    while scratch.exists() and time.monotonic() < deadline:
+        time.sleep(0.02)
+    assert scratch.name.startswith("earmark-") and not scratch.exists()
 
 
 def test_no_shell_reads_a_command():

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 _AUDIO, _LANGUAGE = "{audio}", "{language}"
 _SHELL_OPERATORS = frozenset("| || && ; < > >> 2> 2>&1 2>/dev/null >/dev/null".split())
+# Leaves a process behind that removes a folder once its input closes.
+_SWEEPER = 'exec 3<&0; (read -r _ <&3; rm -rf "$0") &'
 
 
 @dataclass(frozen=True)
@@ -95,10 +97,17 @@ class CommandBackend(LocalBackend[CommandOptions]):
         from earmark.audio.encode import encode_audio
 
         self._encode, self._path = encode_audio, str(checkpoint.path)
+        self._scratch = tempfile.TemporaryDirectory(prefix="earmark-")
+        if sys.platform != "win32":
+            # A worker ends by being killed, with its children and its group. The sweeper is in neither.
+            self._sweeper = subprocess.Popen(
+                ["/bin/sh", "-c", _SWEEPER, self._scratch.name], stdin=subprocess.PIPE, start_new_session=True
+            )
+            self._sweeper.wait()
         return Runtime()
 
     def transcribe(self, audio: Samples, language: str | None = None, word_times: bool = False) -> Transcript:
-        with tempfile.TemporaryDirectory(prefix="earmark-") as folder:
+        with tempfile.TemporaryDirectory(dir=self._scratch.name) as folder:
             wav = Path(folder, "audio.wav")
             wav.write_bytes(self._encode(audio, "wav"))
             arguments = [
