@@ -4,11 +4,12 @@ import inspect
 from dataclasses import asdict
 
 import faster_whisper
+import numpy as np
 import pytest
 
 from earmark.backends.local.faster_whisper import FasterWhisperBackend, FasterWhisperOptions
 from earmark.backends.whisper.convert import ctranslate2_folder
-from tests.support.local_runs import loaded, run_texts
+from tests.support.local_runs import loaded, model_of, run_texts
 
 
 def test_names_and_defaults_are_the_librarys():
@@ -58,6 +59,14 @@ def test_words_confidence_and_language(speech, library):
     assert segment["avg_logprob"] == pytest.approx(expected.avg_logprob)
     assert next(iter(languages.items())) == ("en", pytest.approx(info.language_probability, abs=0.01))
     assert ask.footprint.precision == "float32"
+
+
+@pytest.mark.slow
+def test_batches_without_the_voice_detector_get_pieces_that_the_library_takes():
+    system = "faster-whisper:openai/whisper-tiny?batch_size=2&vad_filter=false&max_new_tokens=2&beam_size=1"
+    longest = np.zeros(round(16000 * model_of(system).traits.max_seconds), np.float32)
+    with loaded(system) as ask:
+        assert ask(longest, language="en")["language"] == "en"
 
 
 @pytest.mark.slow

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-from earmark.backends.base import Checkpoint, Runtime
+from earmark.backends.base import Checkpoint, Runtime, Traits
 from earmark.backends.checkpoints import fetch
 from earmark.backends.local.toolkit import require_files, silence
 from earmark.backends.local.whisper_toolkit import DecodingOptions, WhisperToolkit, likeliest, transcript_of
@@ -67,6 +67,12 @@ class FasterWhisperBackend(WhisperToolkit[FasterWhisperOptions]):
         "cpu_threads", "batch_size", "beam_size", "best_of", "patience", "repetition_penalty",
         "max_new_tokens", "chunk_length", "language_detection_segments",
     )  # fmt: skip
+
+    def traits(self) -> Traits:
+        """In batches, only its voice detector lets the library take a whole window or more."""
+        if self.options.batch_size and self.options.vad_filter is False:
+            return replace(super().traits(), max_seconds=(self.options.chunk_length or 30) - 0.1)
+        return super().traits()
 
     def check(self) -> None:
         if self.device == "cpu" and "float16" in self.options.compute_type:
