@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 import shutil
 import tarfile
 from pathlib import Path
@@ -12,7 +13,7 @@ import pytest
 from earmark.backends.local.qwen import ALIGNED_LANGUAGES, LANGUAGES
 from earmark.backends.whisper.catalog import fetch_source
 from earmark.backends.whisper.convert import ctranslate2_folder
-from earmark.errors import SystemStopped
+from earmark.errors import StepFailed, SystemStopped
 from tests.support.local_runs import loaded, model_of, run_script, run_texts, torch_python
 from tests.support.transformers_server import serving
 
@@ -178,6 +179,18 @@ def test_nemo(speech, nemo, kind):
         for samples in (100, 25600):  # Less than a frame, and exactly a chunk.
             assert isinstance(ask(audio[:samples], word_times=True)["text"], str)
             assert isinstance(ask(audio[:samples], "transcribe_buffered", **CHUNKS)["text"], str)
+
+
+def test_nemo_tells_a_transducer_its_language_and_drops_its_tags(speech, nemo):
+    audio, written = speech.audios[0], nemo[1]["prompted"]
+    german, detected = (re.sub(" *<de-DE>", "", written[locale]).strip() for locale in ("de-DE", "auto"))
+    assert "<de-DE>" in written["de-DE"] and detected != german != ""
+    with loaded(f"nemo:{nemo[0]}/prompted.nemo?python=auto") as ask:
+        assert (ask(audio, language="de")["text"], ask(audio)["text"]) == (german, detected)
+        words = spoken(ask(audio, language="de", word_times=True))
+        assert words and not any("<" in word["text"] for word in words)
+        with pytest.raises(StepFailed, match="no language 'ko'"):
+            ask(audio, language="ko")
 
 
 def test_nemo_refuses_a_head_that_the_model_lacks(nemo):

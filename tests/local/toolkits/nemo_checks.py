@@ -19,12 +19,16 @@ MODULES = "nemo.collections.asr.modules."
 WIDTH = 32
 FIXED_SLOTS = {"emotion": "emo:undefined", "itn": "noitn", "timestamp": "notimestamp", "diarize": "nodiarize"}
 SPECIAL_TOKENS = [*"translate transcribe en de startofcontext timestamp".split(), *FIXED_SLOTS.values()]
+TAG = "<de-DE>"
 CHUNK, BUFFER, FRAME = 1.6, 4.0, 0.04
 
 
 def configs():
     (FOLDER / "words.txt").write_text("the quick brown fox jumps over a lazy dog and we go home\n" * 20)
     create_spt_model(str(FOLDER / "words.txt"), 48, -1, True, "bpe", str(FOLDER / "bpe"))
+    create_spt_model(
+        str(FOLDER / "words.txt"), 48, -1, True, "bpe", str(FOLDER / "tagged"), user_defined_symbols=[TAG]
+    )
     CanaryTokenizer.build_special_tokenizer(SPECIAL_TOKENS, FOLDER / "special")
     subwords = {"dir": str(FOLDER / "bpe"), "type": "bpe"}
     base = {
@@ -111,6 +115,11 @@ def configs():
     slots = FIXED_SLOTS | {"source_lang": "en", "target_lang": "en", "pnc": "pnc"}
     slots = {name: f"<|{token}|>" for name, token in slots.items()} | {"decodercontext": ""}
     aed2 = aed | {"prompt_format": "canary2", "prompt_defaults": [{"role": "user", "slots": slots}]}
+    locales = {"prompt_dictionary": {"auto": 0, "en-US": 1, "de-DE": 2}, "initialize_prompt_feature": True}
+    prompted = rnnt | {
+        "tokenizer": {"dir": str(FOLDER / "tagged"), "type": "bpe"},
+        "model_defaults": rnnt["model_defaults"] | locales | {"num_prompts": 3},
+    }
     head = {"ctc_loss_weight": 0.3, "decoder": ctc, "decoding": {"strategy": "greedy"}}
     return {
         "ctc": (models.EncDecCTCModelBPE, base | {"decoder": ctc}),
@@ -118,6 +127,7 @@ def configs():
         "lcs": (models.EncDecRNNTBPEModel, rnnt),
         "tdt": (models.EncDecRNNTBPEModel, tdt),
         "hybrid": (models.EncDecHybridRNNTCTCBPEModel, rnnt | {"aux_ctc": head}),
+        "prompted": (models.EncDecRNNTBPEModelWithPrompt, prompted),
         "aed": (models.EncDecMultiTaskModel, aed),
         "aed2": (models.EncDecMultiTaskModel, aed2),
     }
@@ -165,9 +175,17 @@ def main():
             model.log_softmax.mlp.layer0.bias.data[: len(SPECIAL_TOKENS) + 9] = -1e4
         elif hasattr(model, "joint"):  # Or its text would be little but the unknown token.
             model.joint.joint_net[-1].bias.data[0] = -1e4
+        if name == "prompted":  # So that it writes tags among its words, and its language matters.
+            model.joint.joint_net[-1].bias.data[model.tokenizer.token_to_id(TAG)] += 0.3
+            model.prompt_kernel[0].weight.data[:, WIDTH:] *= 20
         model.save_to(str(FOLDER / f"{name}.nemo"))
     for name in kinds:
         model = models.ASRModel.restore_from(str(FOLDER / f"{name}.nemo")).eval()
+        if name == "prompted":
+            texts[name] = {
+                locale: model.transcribe([audio], target_lang=locale)[0].text for locale in ("de-DE", "auto")
+            }
+            continue
         if name == "hybrid":
             model.change_decoding_strategy(decoder_type="ctc")
         prompt = {"source_lang": "de", "target_lang": "de"} if name.startswith("aed") else {}

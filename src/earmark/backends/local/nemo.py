@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from earmark.backends.base import Checkpoint, Runtime, Task, Traits
 from earmark.backends.checkpoints import fetch
 from earmark.backends.local import pytorch
 from earmark.backends.local.nemo_buffered import Buffered, Decoder, Merge, canary_prompt
 from earmark.backends.local.toolkit import Toolkit, ToolkitOptions, long_enough, silence, timed
-from earmark.errors import InputError, SystemStopped
-from earmark.transcript import SAMPLE_RATE, Seconds, Transcript, Word
+from earmark.errors import InputError, StepFailed, SystemStopped
+from earmark.transcript import SAMPLE_RATE, Seconds, Transcript, Word, bare_code
 
 if TYPE_CHECKING:
     from earmark.audio.sound import Samples
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 # Canary's limit. Full attention needs memory by the square of the length.
 _LONGEST_SECONDS = 40
 _HUB_FAMILIES = ("parakeet", "canary", "nemotron")
+# A transducer that takes a language writes it after each sentence, and that would be scored as a word.
+_LANGUAGE_TAG = re.compile(r"\s*<[a-z]{2}-[A-Z]{2}>")
 
 
 @dataclass(frozen=True)
@@ -98,16 +101,30 @@ class NemoBackend(Toolkit[NemoOptions]):
                 self._buffered.reader(task.params["chunk_seconds"], task.params["buffer_seconds"])
 
     def transcribe(self, audio: Samples, language: str | None = None, word_times: bool = False) -> Transcript:
-        settings = canary_prompt(language) if self._decoder == "aed" else {}
+        settings = canary_prompt(language) if self._decoder == "aed" else self._prompt(language)
         # The first Canary's prompt has no slot for times.
         if word_times and getattr(self._asr, "prompt_format", None) != "canary":
             settings["timestamps"] = True
         (hypothesis,) = self._asr.transcribe([long_enough(audio)], batch_size=1, verbose=False, **settings)
         rows = hypothesis.timestamp["word"] if "timestamps" in settings and hypothesis.text.strip() else []
         words = [
-            Word(row["word"], round(float(row["start"]), 3), round(float(row["end"]), 3)) for row in rows
+            Word(word, round(float(row["start"]), 3), round(float(row["end"]), 3))
+            for row in rows
+            if (word := _LANGUAGE_TAG.sub("", row["word"]))
         ]
-        return timed(hypothesis.text.strip(), words, settings.get("source_lang"))
+        text = _LANGUAGE_TAG.sub("", hypothesis.text).strip()
+        return timed(text, words, bare_code(settings.get("target_lang")))
+
+    def _prompt(self, language: str | None) -> dict[str, Any]:
+        """Nemotron's multilingual transducers list their languages as locales, such as `de-DE`."""
+        known = self._asr.cfg.get("model_defaults", {}).get("prompt_dictionary")
+        if not (language and known):
+            return {}
+        exact = [name for name in known if name.lower() == language.lower().replace("_", "-")]
+        names = exact or [name for name in known if bare_code(name) == bare_code(language)]
+        if not names:
+            raise StepFailed(f"the model has no language '{language}'. It has: {', '.join(known)}.")
+        return {"target_lang": names[0]}
 
     @cached_property
     def _buffered(self) -> Buffered:
