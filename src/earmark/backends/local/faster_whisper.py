@@ -9,7 +9,6 @@ from earmark.backends.base import Checkpoint, Runtime, Traits
 from earmark.backends.checkpoints import fetch
 from earmark.backends.local.toolkit import require_files, silence
 from earmark.backends.local.whisper_toolkit import DecodingOptions, WhisperToolkit, likeliest, transcript_of
-from earmark.backends.whisper.catalog import whisper_code
 from earmark.errors import InputError
 from earmark.transcript import Transcript
 
@@ -113,13 +112,6 @@ class FasterWhisperBackend(WhisperToolkit[FasterWhisperOptions]):
 
     def warm_up(self) -> None:
         self._transcribe(silence(), language="en", temperature=0.0, max_new_tokens=4)
-
-    def transcribe(self, audio: Samples, language: str | None = None, word_times: bool = False) -> Transcript:
-        return self._transcribe(
-            audio,
-            language=language and whisper_code(language),
-            word_timestamps=word_times or self.options.word_timestamps,
-        )
 
     def _transcribe(self, audio: Samples, **settings: Any) -> Transcript:
         import ctranslate2

@@ -9,7 +9,6 @@ from earmark.backends.base import Checkpoint, Runtime
 from earmark.backends.checkpoints import fetch
 from earmark.backends.local.toolkit import require_files, silence
 from earmark.backends.local.whisper_toolkit import DecodingOptions, WhisperToolkit, likeliest, transcript_of
-from earmark.backends.whisper.catalog import whisper_code
 from earmark.transcript import Transcript
 
 if TYPE_CHECKING:
@@ -64,13 +63,6 @@ class MlxBackend(WhisperToolkit[MlxOptions]):
 
     def warm_up(self) -> None:
         self._transcribe(silence(), language="en", temperature=0.0, sample_len=4, without_timestamps=True)
-
-    def transcribe(self, audio: Samples, language: str | None = None, word_times: bool = False) -> Transcript:
-        return self._transcribe(
-            audio,
-            language=language and whisper_code(language),
-            word_timestamps=word_times or self.options.word_timestamps,
-        )
 
     def _transcribe(self, audio: Samples, **settings: Any) -> Transcript:
         import mlx.core as mx

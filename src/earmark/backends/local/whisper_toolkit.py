@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from earmark.backends.base import Traits
 from earmark.backends.local.toolkit import Toolkit, ToolkitOptions
+from earmark.backends.whisper.catalog import whisper_code
 from earmark.transcript import Segment, Transcript, Word
+
+if TYPE_CHECKING:
+    from earmark.audio.sound import Samples
 
 # The libraries slide their own window over any length, but hold the spectrogram of all of it.
 _LONGEST_SECONDS = 1200
@@ -44,6 +49,17 @@ class WhisperToolkit(Toolkit[DecodingOptionsT]):
 
     def check_language(self, language: str) -> None:
         check_whisper_language(self.source, language)
+
+    def transcribe(self, audio: Samples, language: str | None = None, word_times: bool = False) -> Transcript:
+        return self._transcribe(
+            audio,
+            language=language and whisper_code(language),
+            word_timestamps=word_times or self.options.word_timestamps,
+        )
+
+    @abstractmethod
+    def _transcribe(self, audio: Samples, **settings: Any) -> Transcript:
+        """`settings` take precedence over the options."""
 
 
 def check_whisper_language(source: str, language: str) -> None:
