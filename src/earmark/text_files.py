@@ -53,7 +53,7 @@ def _opened(path: Path, limit: int) -> Iterator[TextIO]:
             try:
                 yield file
             except UnicodeError:
-                raise InputError("mixes text encodings. Save it as UTF-8.", path) from None
+                raise _mixed(path, file.encoding) from None
 
 
 def _encoding(path: Path) -> str:
@@ -64,7 +64,21 @@ def _encoding(path: Path) -> str:
     found = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
     if not found["encoding"]:
         raise InputError("is not text. Save it as UTF-8.", path)
+    # One stray byte in UTF-8 makes chardet name a code page, which would garble every other accent.
+    beyond_ascii = (
+        re.findall("[^\0-\x7f]", sample.decode(errors="replace")) if found["confidence"] < 0.5 else []
+    )
+    if 2 * beyond_ascii.count("\ufffd") < len(beyond_ascii) and not found["encoding"].lower().startswith(
+        "utf"
+    ):
+        raise _mixed(path, "utf-8")
     return found["encoding"]
+
+
+def _mixed(path: Path, encoding: str) -> InputError:
+    with path.open(encoding=encoding, errors="replace") as lines:
+        line = next((number for number, text in enumerate(lines, 1) if "\ufffd" in text), None)
+    return InputError("mixes text encodings. Save it as UTF-8.", path, line)
 
 
 def _past_plain_ascii(path: Path) -> bytes:
