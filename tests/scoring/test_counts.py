@@ -1,5 +1,6 @@
 import random
 import re
+from collections import Counter
 
 import jiwer
 import kaldialign
@@ -144,3 +145,10 @@ def test_mixed_units_are_counted_alike_whichever_scripts_a_clip_has():
 
 def test_spoken_words_follow_korean_spacing_and_chinese_characters():
     assert [spoken_words(text) for text in ("구독과 좋아요 부탁드립니다", "谢谢 you", "")] == [3, 3, 0]
+
+
+def test_confusions_are_the_errors_of_each_alignment(pairs):
+    scored = np.arange(len(pairs[0])) % 3 > 0
+    tally = Scorer("none").prepare(pairs[0], [None] * len(scored)).count(pairs[1], confusions_in=scored)
+    steps = [step for clip in np.flatnonzero(scored) for step in tally.align(clip).steps]
+    assert tally.confusions == Counter((ref or "", hyp or "") for op, ref, hyp in steps if op != "ok")

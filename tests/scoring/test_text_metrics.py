@@ -1,7 +1,6 @@
 import numpy as np
 
 import earmark
-from earmark.scoring.confusions import confusions
 from earmark.scoring.counts import Hits
 from earmark.scoring.formatting import formatting_hits
 from earmark.scoring.scorer import Scorer
@@ -61,8 +60,9 @@ def test_a_korean_term_is_found_under_its_particle_and_any_spacing():
 
 
 def test_confusions_are_counted_by_kind():
-    references = Scorer("none").prepare(["a cat", "the cat", "go", "up here"], [None] * 4)
-    assert confusions(references.count(["a hat", "the hat", "go on", "here"]), np.ones(4, bool)) == {
+    references = Scorer("none").prepare(["a cat", "the cat", "not scored", "go", "up here"], [None] * 5)
+    scored = np.array([True, True, False, True, True])
+    assert references.count(["a hat", "the hat", None, "go on", "here"], confusions_in=scored).confusions == {
         ("cat", "hat"): 2,
         ("", "on"): 1,
         ("up", ""): 1,

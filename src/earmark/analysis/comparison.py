@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from earmark.analysis.evaluation import Evaluation, Mask, Series
+from earmark.analysis.evaluation import Evaluation, Series
 from earmark.analysis.finding import Finding
 from earmark.analysis.jackknife import ALPHA, Difference, Interval, holm, paired_difference
 from earmark.analysis.joining import Match
@@ -15,6 +15,7 @@ from earmark.analysis.statistics import Units, units_of
 from earmark.errors import InputError
 from earmark.records import BASE_CONDITION
 from earmark.scoring.alignment import Alignment, align
+from earmark.scoring.counts import Mask
 from earmark.scoring.units import mixed_units
 
 _CLIPS_SHOWN = 5

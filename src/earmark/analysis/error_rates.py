@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from earmark.analysis.evaluation import Mask, Series
+from earmark.analysis.evaluation import Series
 from earmark.analysis.finding import Finding
 from earmark.analysis.jackknife import Interval, interval
 from earmark.analysis.statistics import Units
-from earmark.scoring.counts import Ints
+from earmark.scoring.counts import Ints, Mask
 
 
 class ErrorRates(Finding, frozen=True, kw_only=True):

@@ -5,18 +5,16 @@ from functools import cached_property, partial
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from earmark.config.schema import Config
 from earmark.errors import InputError, did_you_mean
 from earmark.records import BASE_CONDITION, Attempt, RunRecord
 from earmark.runfolder.data import RunData, SeriesKey
 from earmark.scoring.alignment import Alignment
-from earmark.scoring.counts import Counts, Tally
+from earmark.scoring.counts import Counts, Mask
 from earmark.scoring.scorer import References, Scorer
+from earmark.scoring.tally import Tally
 from earmark.transcript import Text, plain
-
-Mask = NDArray[np.bool_]
 
 _BLOCK = 50_000
 
@@ -30,6 +28,8 @@ class Series:
         rivals: Sequence[Sequence[Attempt]],
         blocks: Sequence[References],
         has_reference: Mask,
+        *,
+        confusions: bool = False,
     ) -> None:
         self.attempts = attempts
         self._tallies: list[Tally] = []
@@ -37,13 +37,15 @@ class Series:
         audio: list[float | None] = []
         work: list[float | None] = []
         for first, references in zip(range(0, len(attempts), _BLOCK), blocks, strict=True):
-            some = attempts[first : first + _BLOCK]
-            wanted = has_reference[first : first + _BLOCK].tolist()
-            texts = [each.transcript if scored else "" for each, scored in zip(some, wanted, strict=True)]
-            self._tallies.append(references.count(texts, partial(_transcripts_at, rivals, first)))
+            some, wanted = attempts[first : first + _BLOCK], has_reference[first : first + _BLOCK]
             statuses += [each.status for each in some]
             audio += [each.audio_seconds for each in some]
             work += [sum(each.stages.values()) if each.stages else None for each in some]
+            texts = [
+                each.transcript if scored else "" for each, scored in zip(some, wanted.tolist(), strict=True)
+            ]
+            noted = wanted & (np.array(statuses[first:], dtype=object) != "skipped") if confusions else None
+            self._tallies.append(references.count(texts, partial(_transcripts_at, rivals, first), noted))
         status = np.array(statuses, dtype=object)
         self.ok: Mask = status == "ok"
         self.failed: Mask = status == "failed"
@@ -108,7 +110,13 @@ class Evaluation:
         key = system, condition, repeat
         if key not in self._series:
             rivals = [self.data.attempts(name, condition, repeat) for name in self.names if name != system]
-            self._series[key] = Series(self.data.series[key], rivals, self._blocks, self.has_reference)
+            self._series[key] = Series(
+                self.data.series[key],
+                rivals,
+                self._blocks,
+                self.has_reference,
+                confusions=(condition, repeat) == (BASE_CONDITION, 0),
+            )
         return self._series[key]
 
     def rescored(self, attempts: Sequence[Attempt]) -> Series:

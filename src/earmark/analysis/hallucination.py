@@ -7,7 +7,7 @@ from heapq import nlargest
 
 import numpy as np
 
-from earmark.analysis.evaluation import Evaluation, Mask, Series
+from earmark.analysis.evaluation import Evaluation, Series
 from earmark.analysis.finding import Finding
 from earmark.analysis.passages import (
     SHORTEST_DROPPED,
@@ -19,7 +19,7 @@ from earmark.analysis.passages import (
     may_loop,
 )
 from earmark.records import Attempt
-from earmark.scoring.counts import Counts
+from earmark.scoring.counts import Counts, Mask
 from earmark.scoring.units import has_character_units, mixed_slice, mixed_units, spoken_words
 from earmark.scoring.word_times import word_spans
 from earmark.transcript import Seconds, plain
@@ -121,12 +121,17 @@ def _of_system(evaluation: Evaluation, name: str, probed: Sequence[Attempt]) -> 
 
 def _suspects(series: Series, referenced: Mask) -> Iterator[int]:
     """The clips that could hold a passage, told from the counts wherever there are any."""
-    wordy = _enough_errors(series.words, 1)
-    yield from np.flatnonzero(referenced & wordy).tolist()
+    has_run, has_surplus = _enough_errors(series.words, 1)
     # Without spaces, a whole sentence is one word.
-    for clip in np.flatnonzero(referenced & ~wordy & _enough_errors(series.chars, 2)).tolist():
+    in_characters = np.logical_or(*_enough_errors(series.chars, 2))
+    for clip in np.flatnonzero(referenced & (has_run | has_surplus | in_characters)).tolist():
         tally, index = series.tally(clip)
-        if not (tally.refs[index].isascii() and tally.hyps[index].isascii()):
+        ref, hyp = tally.refs[index], tally.hyps[index]
+        if (
+            has_run[clip]
+            or not (ref.isascii() and hyp.isascii())
+            or (has_surplus[clip] and may_loop(hyp.split()))
+        ):
             yield clip
     for clip in np.flatnonzero(series.ok & ~referenced).tolist():
         tally, index = series.tally(clip)
@@ -135,13 +140,11 @@ def _suspects(series: Series, referenced: Mask) -> Iterator[int]:
             yield clip
 
 
-def _enough_errors(counts: Counts, scale: int) -> Mask:
-    enough: Mask = (
-        (counts.insertions >= np.where(counts.size, SHORTEST_INSERTED * scale, 1))
-        | (counts.deletions >= SHORTEST_DROPPED * scale)
-        | (counts.insertions + counts.substitutions >= SHORTEST_LOOP * scale)
-    )
-    return enough
+def _enough_errors(counts: Counts, scale: int) -> tuple[Mask, Mask]:
+    """For an inserted or dropped run, and for a loop."""
+    inserted = counts.insertions >= np.where(counts.size, SHORTEST_INSERTED * scale, 1)
+    dropped = counts.deletions >= SHORTEST_DROPPED * scale
+    return inserted | dropped, counts.insertions + counts.substitutions >= SHORTEST_LOOP * scale
 
 
 def _texts(evaluation: Evaluation, series: Series, referenced: Mask, clip: int) -> tuple[str | None, str]:

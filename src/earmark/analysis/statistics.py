@@ -17,12 +17,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.analysis.evaluation import Evaluation, Mask, Series
+from earmark.analysis.evaluation import Evaluation, Series
 from earmark.analysis.jackknife import FEW_UNITS, Floats, Totals
 from earmark.config.decision import Unit
 from earmark.errors import InputError
 from earmark.scoring.alignment import list_edits
-from earmark.scoring.counts import Counts, Ints
+from earmark.scoring.counts import Counts, Ints, Mask
 from earmark.scoring.units import characters, mixed_units
 
 _Split: TypeAlias = Callable[[str], Sequence[str]]

@@ -8,13 +8,13 @@ import numpy as np
 from earmark.analysis.costs import Costs
 from earmark.analysis.effort import Effort
 from earmark.analysis.error_rates import ErrorRates, error_rates
-from earmark.analysis.evaluation import Evaluation, Mask, Series
+from earmark.analysis.evaluation import Evaluation, Series
 from earmark.analysis.finding import Finding
 from earmark.analysis.jackknife import Interval, interval
 from earmark.analysis.judging import JudgeScores, Judging
 from earmark.analysis.statistics import Units
 from earmark.records import SystemRecord
-from earmark.scoring.counts import share
+from earmark.scoring.counts import Mask, share
 from earmark.transcript import plain
 
 

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 
-from earmark.analysis.evaluation import Evaluation, Mask, Series
+from earmark.analysis.evaluation import Evaluation, Series
 from earmark.analysis.finding import Finding
-from earmark.scoring.confusions import Confused, confusions
-from earmark.scoring.counts import Counts, Hits, Tally, share
+from earmark.scoring.counts import Counts, Hits, Mask, share
 from earmark.scoring.formatting import formatting_hits, is_cased, is_punctuated
 from earmark.scoring.scorer import References
+from earmark.scoring.tally import Confused, Tally
 from earmark.scoring.terms import term_hits
 from earmark.transcript import plain
 
@@ -77,7 +77,7 @@ def _text_metrics(evaluation: Evaluation, name: str, punctuated: bool, cased: bo
     capitals = Hits()
     confused: Counter[Confused] = Counter()
     for first, references, tally, scored in scored_blocks(evaluation, series):
-        confused.update(confusions(tally, scored))
+        confused.update(tally.confusions)
         if evaluation.scorer.terms:
             _add(terms, term_hits(references, tally, scored))
         if punctuated or cased:

@@ -1,8 +1,11 @@
 """The results of `run`, `score`, `judge` and `report`, and the one way that they are made and written."""
 
+import gc
 import platform
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -58,17 +61,28 @@ def with_config(record: RunRecord, config: Config) -> RunRecord:
     return msgspec.structs.replace(record, config=msgspec.to_builtins(config), terms=terms, equivalences=same)
 
 
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Searching every record for cycles, again and again as they are made, takes a fifth of a large job."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
+
+
+@collector_paused()
 def conclude(data: RunData, config: Config, folder: "OutputFolder | None") -> Results:
     """Scores and analyses; with a folder, writes it whole and closes `data`."""
-    from earmark.rendering.outline import terminal_sections
-
     evaluation = Evaluation(data, config)
     findings = analyse(evaluation)
     results = Results(**msgspec.structs.asdict(findings))
     vars(results).update(
         folder=folder.path if folder else None,
         incomplete=_is_incomplete(evaluation) or bool(findings.judging and findings.judging.unfinished),
-        sections=lambda: terminal_sections(findings, evaluation),
+        sections=partial(_shown, findings, evaluation),
     )
     if folder:
         from earmark.rendering.run_files import write_run_files
@@ -76,7 +90,7 @@ def conclude(data: RunData, config: Config, folder: "OutputFolder | None") -> Re
         is_reopened = data.attempts_file == folder.path / "data" / ATTEMPTS_FILE
         folder.stage_data(data)
         write_run_files(folder, findings, evaluation)
-        shown = terminal_sections(findings, evaluation)
+        shown = _shown(findings, evaluation)
         data.close()
         closing = [
             *folder.commit(keep=("denoised/",) if is_reopened else ()),
@@ -87,6 +101,12 @@ def conclude(data: RunData, config: Config, folder: "OutputFolder | None") -> Re
             Section("report", "Report", [Paragraph(line) for line in closing]),
         ]
     return results
+
+
+def _shown(findings: Findings, evaluation: Evaluation) -> Sequence[Section]:
+    from earmark.rendering.outline import terminal_sections
+
+    return terminal_sections(findings, evaluation)
 
 
 def _is_incomplete(evaluation: Evaluation) -> bool:

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from earmark.api.results import Results, conclude, new_record
+from earmark.api.results import Results, collector_paused, conclude, new_record
 from earmark.config.load import load_config
 from earmark.datasets.pairing import Source, pair_transcripts
 from earmark.records import BASE_CONDITION, Attempt, SystemRecord
 from earmark.runfolder.data import RunData
 
 
+@collector_paused()
 def score(
     reference: Source,
     *hypotheses: Source,

@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from math import inf
+from operator import attrgetter
 from pathlib import Path
 from sys import intern
 from typing import Any, TypeAlias
@@ -78,8 +79,8 @@ def read_transcript_rows(rows: Iterable[Row], path: Path, role: Role) -> Transcr
 def with_numbers(found: Transcripts) -> Transcripts:
     """Makes numbers of a table's columns, where all are plain numbers and no two become one."""
     values = defaultdict(set)
-    for clip in found.clips:
-        for name, value in clip.metadata.items():
+    for metadata in filter(None, map(attrgetter("metadata"), found.clips)):
+        for name, value in metadata.items():
             values[name].add(value)
     for name, texts in values.items():
         numbers = {} if _LABEL_FIELD.search(name) else _numbers(texts.difference(_UNKNOWN))

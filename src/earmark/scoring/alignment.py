@@ -1,7 +1,7 @@
 """Plain edit distance at any length: which words match, and which are substituted, deleted or inserted."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import count, pairwise
@@ -64,6 +64,11 @@ def edits(ref: Sequence[Hashable], hyp: Sequence[Hashable]) -> Editops:
     letters: dict[Hashable, str] = defaultdict(map(chr, count()).__next__)
     said = "".join(map(letters.__getitem__, ref))
     return _long_edits(said, "".join(map(letters.__getitem__, hyp)), anchor=8)
+
+
+def comparer(refs: Sequence[str]) -> Callable[[Any, Any], Editops]:
+    """`edits` for the units of these texts, without its call where none is long."""
+    return Levenshtein.editops if max(map(len, refs), default=0) < LONG else edits
 
 
 def list_edits(ref: Sequence[Hashable], hyp: Sequence[Hashable]) -> list[tuple[str, int, int]]:

@@ -11,6 +11,7 @@ from operator import add
 from typing import TypeAlias
 
 from earmark.scoring.alignment import edits, list_edits
+from earmark.scoring.join_sieve import with_possible_joins
 from earmark.scoring.normalizers import digit_strings
 
 WHOLE = 200
@@ -66,6 +67,16 @@ def may_join(parts: Sequence[str]) -> bool:
     # A stray letter is a piece of a word, as in "cat s", unless it labels a number, as in "q 3".
     spelled_out = parts[1:] if parts[0] in _LETTER_PREFIXES else parts
     return any(map(str.isdigit, whole)) or all(len(part) > 1 for part in spelled_out)
+
+
+def respellings(refs: Sequence[str], hyps: Sequence[str], clips: Sequence[int]) -> list[tuple[int, str]]:
+    """Those of `clips` whose hypothesis is respelled, each with its new text."""
+    found = []
+    for index in with_possible_joins(refs, hyps, clips, MOST_PARTS):
+        hyp = hyps[index].split()
+        if (respelled := respell_compounds(refs[index].split(), hyp)) is not hyp:
+            found.append((index, " ".join(respelled)))
+    return found
 
 
 def respell_compounds(ref: list[str], hyp: list[str]) -> list[str]:

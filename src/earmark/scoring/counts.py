@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import compress, count
-from operator import countOf, itemgetter, ne
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.scoring.alignment import Alignment, Row, align, edits
-from earmark.scoring.units import characters, has_character_units, mixed_units, only_character_units
+from earmark.scoring.alignment import Row
 
 Ints: TypeAlias = NDArray[np.int64]
-
-_kind = itemgetter(0)
+Mask: TypeAlias = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +42,7 @@ class Counts:
     def __getitem__(self, clips: NDArray[Any] | list[int] | slice) -> Counts:
         return Counts(*(column[clips] for column in self.columns))
 
-    def __setitem__(self, clips: int | list[int], values: Sequence[int | Ints]) -> None:
+    def __setitem__(self, clips: NDArray[Any] | list[int] | int, values: Sequence[int | Ints]) -> None:
         for column, value in zip(self.columns, values, strict=True):
             column[clips] = value
 
@@ -88,66 +83,3 @@ class Hits:
 
 def share(part: float, whole: float) -> float | None:
     return part / whole if whole else None
-
-
-@dataclass(eq=False)
-class Tally:
-    """One system's counts. Characters and mixed units are aligned when they are first asked for."""
-
-    refs: list[str]
-    hyps: list[str]
-    """The normalised text of each pair: the chosen readings, with compounds spelled the reference's way."""
-    words: Counts
-    partial: dict[int, str]
-    """For each clip whose reference covers only part of the recording, the stretch that was scored."""
-    searched: dict[int, Alignment]
-    """The alignments that are not plain edit distance, because of alternatives or sclite's costs."""
-
-    @cached_property
-    def chars(self) -> Counts:
-        """Spaces are not counted."""
-        sizes = [len(ref) - ref.count(" ") for ref in self.refs]
-        return count_edits(self.refs, self.hyps, sizes, characters)
-
-    @cached_property
-    def mixed(self) -> Counts:
-        """A character of Chinese, Japanese, Korean or Thai is a unit, and so is a word of other scripts."""
-        by_character, clips = [], []
-        for index, (ref, hyp) in enumerate(zip(self.refs, self.hyps, strict=True)):
-            if ref.isascii() and hyp.isascii():
-                continue
-            if only_character_units(ref + hyp):
-                by_character.append(index)
-            elif has_character_units(ref + hyp):
-                clips.append(index)
-        refs, hyps = ([side[index] for index in clips] for side in (self.refs, self.hyps))
-        counts = Counts.concatenate([self.words])
-        counts[by_character] = self.chars[by_character].columns
-        counts[clips] = count_edits(refs, hyps, [len(mixed_units(ref)) for ref in refs], mixed_units).columns
-        return counts
-
-    def align(self, index: int) -> Alignment:
-        return self.searched.get(index) or align(self.refs[index].split(), self.hyps[index].split())
-
-
-def count_edits(
-    refs: Sequence[str], hyps: Sequence[str], sizes: Sequence[int], split: Callable[[str], Sequence[str]]
-) -> Counts:
-    """Counts for pairs of texts, in the units that `split` gives. `sizes` are the references' lengths."""
-    wrong = list(compress(count(), map(ne, refs, hyps)))
-    errors, lengths, substitutions = [], [], []
-    for index in wrong:
-        hyp = split(hyps[index])
-        found = edits(split(refs[index]), hyp)
-        total, length = len(found), len(hyp)
-        # Edits beyond the difference in length are substitutions, or deletions paired with insertions.
-        spare = total - abs(length - sizes[index])
-        substitutions.append(spare if spare < 2 else countOf(map(_kind, found.as_list()), "replace"))
-        errors.append(total)
-        lengths.append(length)
-    counts = Counts(np.array(sizes, dtype=np.int64), *np.zeros((3, len(sizes)), dtype=np.int64))
-    gaps, surplus = np.subtract(errors, substitutions), np.array(lengths) - counts.size[wrong]
-    counts.substitutions[wrong] = substitutions
-    counts.deletions[wrong] = (gaps - surplus) // 2
-    counts.insertions[wrong] = (gaps + surplus) // 2
-    return counts

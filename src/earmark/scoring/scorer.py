@@ -5,19 +5,22 @@ from __future__ import annotations
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import compress, count, repeat
+from operator import is_not
+from typing import Any
 
 import numpy as np
 
 from earmark.config.scoring import Costs
 from earmark.scoring.alignment import Alignment
-from earmark.scoring.compounds import respell_compounds
-from earmark.scoring.counts import Tally, count_edits
+from earmark.scoring.compounds import respellings
+from earmark.scoring.counts import Mask
 from earmark.scoring.lattice import Lattice, normalize_lattice
 from earmark.scoring.normalizers import get_normalizer, guess_languages, is_character_scored, language_code
 from earmark.scoring.partial import covered_stretch, far_longer
-from earmark.scoring.units import word_count
-from earmark.transcript import Seconds, Text, plain
+from earmark.scoring.tally import Tally
+from earmark.transcript import Seconds, Text, as_transcript, plain
 from earmark.version import __version__
 
 ALIGNMENT_VERSION = 1
@@ -68,20 +71,27 @@ class References:
         durations: Sequence[Seconds | None],
     ) -> None:
         self.scorer, self.sources, self._durations = scorer, sources, durations
-        codes = {tag: language_code(tag) for tag in set(languages)}
-        self.languages = [codes[tag] for tag in languages]
-        unknown = {
-            index: text
-            for index, text in enumerate(_plain_texts(sources))
-            if not self.languages[index] and (scorer.has_language_rules or not text.isascii())
-        }
-        for index, code in zip(unknown, guess_languages(list(unknown.values())), strict=True):
-            self.languages[index] = code
-        self._clips_in: dict[str | None, list[int]] = defaultdict(list)
-        for index, language in enumerate(self.languages):
-            self._clips_in[language].append(index)
+        self._tags = languages
         self._texts, self._lattices = self._normalize(sources)
-        self._sizes = list(map(word_count, self._texts))
+
+    @cached_property
+    def languages(self) -> list[str | None]:
+        """As tagged, else as guessed. Without language rules it only matters whether a text is Latin."""
+        languages = list(map(cache(language_code), self._tags))
+        texts, guess_all = _plain_texts(self.sources)[0], self.scorer.has_language_rules
+        unknown = [
+            at for at, code in enumerate(languages) if not code and (guess_all or not texts[at].isascii())
+        ]
+        for index, code in zip(unknown, guess_languages([texts[at] for at in unknown]), strict=True):
+            languages[index] = code
+        return languages
+
+    @cached_property
+    def _clips_in(self) -> dict[str | None, list[int]]:
+        clips = defaultdict(list)
+        for index, language in enumerate(self.languages):
+            clips[language].append(index)
+        return dict(clips)
 
     @cached_property
     def headline(self) -> str:
@@ -92,7 +102,7 @@ class References:
             if is_character_scored(language)
             for index in clips
         )
-        return "cer" if 2 * by_character > np.count_nonzero(self._sizes) else "wer"
+        return "cer" if by_character and 2 * by_character > sum(map(bool, self._texts)) else "wer"
 
     def words(self, index: int, text: Text | None) -> list[str]:
         """Any text, normalised as that clip's are."""
@@ -103,7 +113,10 @@ class References:
         return alone.count([hypothesis], lambda _: others).align(0)
 
     def count(
-        self, hypotheses: Sequence[Text | None], others: Callable[[int], Sequence[Text | None]] = lambda _: ()
+        self,
+        hypotheses: Sequence[Text | None],
+        others: Callable[[int], Sequence[Text | None]] = lambda _: (),
+        confusions_in: Mask | None = None,
     ) -> Tally:
         """A hypothesis of None is missing: every word of the reference's first reading is deleted.
 
@@ -121,62 +134,59 @@ class References:
                 hyps[index], partial[index] = stretch.text, stretch.description
                 lattices.pop(index, None)
 
-        tally = Tally(
-            list(self._texts), hyps, count_edits(self._texts, hyps, self._sizes, str.split), partial, {}
-        )
+        refs = list(self._texts)
+        searched: dict[int, Alignment] = {}
+
+        def search(index: int, hyp: Lattice | None = None) -> None:
+            from earmark.scoring.search import best_alignment
+
+            ref = self._lattices.get(index) or [self._texts[index]]
+            searched[index] = best_alignment(ref, hyp or [hyps[index]], self.scorer.costs)
+            refs[index], hyps[index] = searched[index].pair
+
         for index in {*self._lattices, *lattices}:
             if hypotheses[index] is not None:
-                self._search(tally, index, lattices.get(index))
-        if self.scorer.normalizer.merges_compounds:
-            self._merge_compounds(tally)
+                search(index, lattices.get(index))
+        if self.scorer.normalizer.merges_compounds and "en" in self._clips_in:
+            for index, respelled in respellings(refs, hyps, self._clips_in["en"]):
+                hyps[index] = respelled
+                if index in searched:
+                    search(index)
         if self.scorer.costs != "uniform":
             # With under two edits to spare, no other split is cheaper at any of these costs.
-            spare = tally.words.errors - abs(tally.words.insertions - tally.words.deletions)
-            for index in set(np.flatnonzero(spare > 1).tolist()) - tally.searched.keys():
-                self._search(tally, index)
-        return tally
-
-    def _search(self, tally: Tally, index: int, hyp: Lattice | None = None) -> None:
-        from earmark.scoring.search import best_alignment
-
-        ref = self._lattices.get(index) or [self._texts[index]]
-        found = tally.searched[index] = best_alignment(ref, hyp or [tally.hyps[index]], self.scorer.costs)
-        tally.words[index] = found.row
-        tally.refs[index], tally.hyps[index] = found.pair
-
-    def _merge_compounds(self, tally: Tally) -> None:
-        changed = []
-        for index in np.flatnonzero(tally.words.errors > 1).tolist():
-            if self.languages[index] == "en":
-                hyp = tally.hyps[index].split()
-                if (respelled := respell_compounds(tally.refs[index].split(), hyp)) is not hyp:
-                    tally.hyps[index] = " ".join(respelled)
-                    changed.append(index)
-        for index in tally.searched.keys() & changed:
-            self._search(tally, index)
-        clips = [index for index in changed if index not in tally.searched]
-        refs, hyps = ([side[index] for index in clips] for side in (tally.refs, tally.hyps))
-        tally.words[clips] = count_edits(refs, hyps, list(map(word_count, refs)), str.split).columns
+            plainly = Tally(refs, hyps, partial, searched).words
+            spare = plainly.errors - abs(plainly.insertions - plainly.deletions)
+            for index in set(np.flatnonzero(spare > 1).tolist()) - searched.keys():
+                search(index)
+        return Tally(refs, hyps, partial, searched, confusions_in)
 
     def _normalize(self, sources: Sequence[Text | None]) -> tuple[list[str], dict[int, Lattice]]:
         """Each text's first reading, and the lattices of those that have alternatives."""
-        if len(sources) != len(self.languages):
-            raise ValueError(f"{len(sources)} hypotheses for {len(self.languages)} references")
+        if len(sources) != len(self._tags):
+            raise ValueError(f"{len(sources)} hypotheses for {len(self._tags)} references")
         normalize_all = self.scorer.normalizer.normalize_all
-        texts = _plain_texts(sources)
-        for language, clips in self._clips_in.items():
-            if len(clips) == len(texts):
-                texts = normalize_all(texts, language)
-                continue
-            for index, text in zip(clips, normalize_all([texts[i] for i in clips], language), strict=True):
-                texts[index] = text
-        lattices: dict[int, Lattice] = {
-            index: normalize_lattice(source.lattice, normalize_all, self.languages[index])
-            for index, source in enumerate(sources)
-            if not isinstance(source, str) and source and source.lattice
+        texts, lattices = _plain_texts(sources)
+        if self.scorer.has_language_rules:
+            for language, clips in self._clips_in.items():
+                for index, text in zip(
+                    clips, normalize_all([texts[at] for at in clips], language), strict=True
+                ):
+                    texts[index] = text
+        else:
+            texts = normalize_all(texts, None)
+        return texts, {
+            index: normalize_lattice(lattice, normalize_all, self.languages[index])
+            for index, lattice in lattices.items()
         }
-        return texts, lattices
 
 
-def _plain_texts(sources: Sequence[Text | None]) -> list[str]:
-    return [source if isinstance(source, str) else plain(source) for source in sources]
+def _plain_texts(sources: Sequence[Text | None]) -> tuple[list[str], dict[int, Lattice]]:
+    """Each one's first reading, and the lattices of those that have any."""
+    texts: list[Any] = list(sources)
+    lattices: dict[int, Lattice] = {}
+    for index in compress(count(), map(is_not, map(type, sources), repeat(str))):
+        source = as_transcript(sources[index])
+        texts[index] = source.text
+        if source.lattice:
+            lattices[index] = source.lattice
+    return texts, lattices

@@ -4,16 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from earmark.scoring.alignment import edits
 from earmark.scoring.compounds import may_join
-from earmark.scoring.counts import Hits, Tally
+from earmark.scoring.counts import Hits, Mask
 from earmark.scoring.scorer import References
+from earmark.scoring.tally import Tally
 from earmark.scoring.units import mixed_units
 
 
-def term_hits(references: References, tally: Tally, scored: NDArray[np.bool_]) -> dict[str, Hits]:
+def term_hits(references: References, tally: Tally, scored: Mask) -> dict[str, Hits]:
     """A term is correct where all of it is in the reference and aligned, unbroken, with the same words."""
     finders = {language: _Finder(references, language) for language in set(references.languages)}
     correct: Counter[str] = Counter()

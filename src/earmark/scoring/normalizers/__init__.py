@@ -11,6 +11,7 @@ from earmark.scoring.normalizers.equivalences import Equivalences
 from earmark.scoring.normalizers.guessing import guess_language, guess_languages
 from earmark.scoring.normalizers.memo import Memo
 from earmark.scoring.normalizers.scripts import is_character_scored, language_code
+from earmark.scoring.normalizers.spacing import single_spaced
 
 __all__ = [
     "NAMES",
@@ -41,7 +42,7 @@ class Normalizer:
     def normalize_all(self, texts: Sequence[str], language: str | None) -> list[str]:
         """Each text as words joined by single spaces. Only `auto` looks at the language."""
         rules = _rules(self.name, language_code(language) if self.name == "auto" else None)
-        lines = map(rules, texts)
+        lines = single_spaced(texts) if self.name == "none" else map(rules, texts)
         if not self._groups:
             return list(lines)
         if language not in self._equivalences:
@@ -60,9 +61,7 @@ def get_normalizer(name: str, equivalences: Sequence[Sequence[str]] = ()) -> Nor
 def _rules(name: str, language: str | None) -> Callable[[str], str]:
     """Imported on first use, since building the tables of the others would slow every start."""
     if name == "none":
-        return lambda text: (
-            text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
-        )
+        return lambda text: " ".join(text.split())
     if name == "lower":
         return lambda text: " ".join(text.lower().split())
     if name == "basic":

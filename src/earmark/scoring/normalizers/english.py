@@ -20,7 +20,7 @@ _SYMBOLS_AND_DIGITS = re.compile(r"[\d/%&@#°+=×~$€£¥₹₩¢]")
 
 
 def normalize_english(text: str) -> str:
-    if " '" in text:
+    if "'" in text and " '" in text:
         text = _DETACHED_ENDING.sub("", text)
     line = "".join(map(_tokens, without_sound_tags(text).split()))
     if _UNDECIDED in line:

@@ -26,6 +26,8 @@ _DIGITS = {word: str(value) for word, value in _VALUES.items() if value < 10} | 
 _WRITTEN = re.compile(r"(?:0|[1-9][0-9]{0,29})(?:\.[0-9]{1,30})?")
 _LONGEST_DIGIT_STRING = 16
 
+DIGIT_WORDS = frozenset(_VALUES)
+"""Those that may be part of a digit string."""
 NUMBER_WORDS = frozenset([*ORDINALS, *_CARDINALS, *_DECADES, "point"])
 
 

@@ -3,11 +3,14 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
+
+import numpy as np
 
 from earmark.scoring.normalizers.memo import Memo
 from earmark.scoring.normalizers.scripts import CHARACTER_SCORED, SCRIPTS
+from earmark.scoring.normalizers.word_sums import Lexicon, as_lines, batches, word_sums
 
 _SAMPLE = 1200
 _ENGLISH = frozenset(
@@ -53,6 +56,7 @@ _WEIGHTS = {
     for code, words in _COMMON.items()
 }
 _FOREIGN = frozenset().union(*_WEIGHTS.values())
+_FOREIGN_SUMS = Lexicon(_FOREIGN)
 _OWN_LETTERS = {
     "de": "ßäöü",
     "tr": "ığş",
@@ -73,7 +77,9 @@ _BORROWED = frozenset("café cafés cliché déjà décor façade fiancé fianc�
 
 def guess_languages(texts: Sequence[str]) -> list[str | None]:
     """A few plain words pass for English alone, so among texts of another language they are taken as that."""
-    guesses = list(map(guess_language, texts))
+    guesses: list[str | None] = ["en"] * len(texts)
+    for index in _in_doubt(texts):
+        guesses[index] = guess_language(texts[index])
     others = Counter(guess for guess in guesses if guess and guess != "en")
     if not others:
         return guesses
@@ -89,6 +95,17 @@ def guess_languages(texts: Sequence[str]) -> list[str | None]:
         else guess
         for text, guess in zip(texts, guesses, strict=True)
     ]
+
+
+def _in_doubt(texts: Sequence[str]) -> Iterator[int]:
+    """All but the texts that `guess_language` takes as English at a glance: ASCII, with no foreign word."""
+    glanced = [text.replace("\n", " ") if text.isascii() and len(text) <= _SAMPLE else "" for text in texts]
+    for batch in batches(map(len, glanced)):
+        words = word_sums(as_lines(glanced[batch]).lower().translate(_PUNCTUATION))
+        is_english = np.zeros(batch.stop - batch.start, dtype=bool)
+        is_english[words.texts[words.sums != 0]] = True
+        is_english[words.texts[_FOREIGN_SUMS.may_hold(words)]] = False
+        yield from (batch.start + np.flatnonzero(~is_english)).tolist()
 
 
 def _is_plainly_english(text: str) -> bool:

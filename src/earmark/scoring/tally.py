@@ -1,0 +1,144 @@
+"""One system's texts beside the references, counted in words, characters and mixed units."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from itertools import compress, repeat
+from operator import attrgetter, countOf, itemgetter, ne
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from rapidfuzz.distance import Editops, Postfix, Prefix
+
+from earmark.scoring import alignment
+from earmark.scoring.alignment import Alignment, align, comparer
+from earmark.scoring.counts import Counts, Ints, Mask
+from earmark.scoring.units import characters, has_character_units, mixed_units, only_character_units
+
+Confused: TypeAlias = tuple[str, str]
+"""The reference's word and the hypothesis's. One is empty in a deletion or an insertion."""
+_Compare: TypeAlias = Callable[[Any, Any], Editops]
+
+
+class _Differences(NamedTuple):
+    """The pairs that differ, less the words that both texts begin and end with: some 40% of the text."""
+
+    clips: Mask
+    refs: list[str]
+    hyps: list[str]
+
+
+class Tally:
+    """Characters and mixed units are aligned when they are first asked for."""
+
+    def __init__(
+        self,
+        refs: list[str],
+        hyps: list[str],
+        partial: dict[int, str],
+        searched: dict[int, Alignment],
+        confusions_in: Mask | None = None,
+    ) -> None:
+        self.refs, self.hyps = refs, hyps
+        """The normalised text of each pair: the chosen readings, and compounds as the reference has them."""
+        self.partial = partial
+        """For each clip whose reference covers only part of the recording, the stretch that was scored."""
+        self.searched = searched
+        """The alignments that are not plain edit distance, because of alternatives or sclite's costs."""
+        self.confusions: dict[Confused, int] = defaultdict(int)
+        """How often each error was made, in the clips of `confusions_in`."""
+        self._differences = _differences(refs, hyps)
+        self._spaces = _ints(map(str.count, refs, repeat(" ")))
+        self._lengths = _ints(map(len, refs))
+        compare = comparer(self._differences.refs)
+        if confusions_in is not None:
+            compare = self._noting(confusions_in, compare)
+        self.words = _counted(self._spaces + (self._lengths > 0), self._differences, str.split, compare)
+        self.words[list(searched)] = Counts.of([found.row for found in searched.values()]).columns
+
+    @cached_property
+    def chars(self) -> Counts:
+        """Spaces are not counted."""
+        return _counted(self._lengths - self._spaces, self._differences, characters)
+
+    @cached_property
+    def mixed(self) -> Counts:
+        """A character of Chinese, Japanese, Korean or Thai is a unit, and so is a word of other scripts."""
+        by_character, clips = [], []
+        is_ascii = _ints(map(str.isascii, self.refs)) & _ints(map(str.isascii, self.hyps))
+        for index in np.flatnonzero(is_ascii == 0).tolist():
+            if only_character_units(both := self.refs[index] + self.hyps[index]):
+                by_character.append(index)
+            elif has_character_units(both):
+                clips.append(index)
+        refs, hyps = ([side[index] for index in clips] for side in (self.refs, self.hyps))
+        counts = Counts.concatenate([self.words])
+        counts[by_character] = self.chars[by_character].columns
+        sizes = _ints(map(len, map(mixed_units, refs)))
+        counts[clips] = _counted(sizes, _differences(refs, hyps), mixed_units).columns
+        return counts
+
+    def align(self, index: int) -> Alignment:
+        return self.searched.get(index) or align(self.refs[index].split(), self.hyps[index].split())
+
+    def _noting(self, clips: Mask, compare: _Compare) -> _Compare:
+        """Noting the words of each error while they are at hand saves aligning them a second time."""
+        steps = (step for at, found in self.searched.items() if clips[at] for step in found.steps)
+        confusions = self.confusions
+        for op, ref, hyp in steps:
+            if op != "ok":
+                confusions[ref or "", hyp or ""] += 1
+        plainly = clips.copy()
+        plainly[list(self.searched)] = False
+        is_noted = iter(plainly[self._differences.clips].tolist())
+
+        def noting(said: list[str], heard: list[str]) -> Editops:
+            found = compare(said, heard)
+            for tag, a, b in found.as_list() if next(is_noted) else ():  # type: ignore[misc]
+                confusions["" if tag == "insert" else said[a], "" if tag == "delete" else heard[b]] += 1
+            return found
+
+        return noting
+
+
+def _differences(refs: Sequence[str], hyps: Sequence[str]) -> _Differences:
+    """An alignment matches those words anyway, and splitting them off is most of its cost."""
+    differs = list(map(ne, refs, hyps))
+    found = _Differences(np.array(differs, dtype=bool), [], [])
+    same_start, same_end, long = Prefix.similarity, Postfix.similarity, alignment.LONG
+    for ref, hyp in zip(compress(refs, differs), compress(hyps, differs), strict=True):
+        # A long pair stays whole, so that it is cut into the same pieces wherever it is aligned.
+        if len(ref) < long:
+            start = ref.rfind(" ", 0, same_start(ref, hyp)) + 1
+            ref, hyp = ref[start:], hyp[start:]
+            if (tail := same_end(ref, hyp)) and (end := ref.find(" ", -tail)) >= 0:
+                ref, hyp = ref[:end], hyp[: end - len(ref)]
+        found.refs.append(ref)
+        found.hyps.append(hyp)
+    return found
+
+
+def _counted(
+    sizes: Ints,
+    differences: _Differences,
+    split: Callable[[str], Sequence[str]],
+    compare: _Compare | None = None,
+) -> Counts:
+    """In the units that `split` gives. `sizes` are the whole references' lengths."""
+    clips, refs, hyps = differences
+    found = list(map(compare or comparer(refs), map(split, refs), map(split, hyps)))
+    errors = _ints(map(len, found))
+    surplus = _ints(map(attrgetter("dest_len"), found)) - _ints(map(attrgetter("src_len"), found))
+    # Edits beyond the difference in length are substitutions, or deletions paired with insertions.
+    substitutions = errors - abs(surplus)
+    unsure = substitutions > 1
+    tag = itemgetter(0)
+    substitutions[unsure] = [countOf(map(tag, each.as_list()), "replace") for each in compress(found, unsure)]
+    gaps = errors - substitutions
+    counts = Counts(sizes, *np.zeros((3, len(sizes)), dtype=np.int64))
+    counts[clips] = sizes[clips], substitutions, (gaps - surplus) // 2, (gaps + surplus) // 2
+    return counts
+
+
+def _ints(numbers: Iterable[int]) -> Ints:
+    return np.fromiter(numbers, np.int64)

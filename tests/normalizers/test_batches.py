@@ -1,0 +1,23 @@
+"""What is done for many texts at once equals what is done for one."""
+
+import random
+
+from earmark.scoring.normalizers import get_normalizer, guess_language
+from earmark.scoring.normalizers.guessing import _in_doubt
+
+
+def texts(pieces, number=6000):
+    rng = random.Random(1)
+    return ["".join(rng.choices(pieces, k=rng.randint(0, 8))) for _ in range(number)]
+
+
+def test_none_leaves_single_spaces_whatever_the_white_space():
+    some = texts(["a", "word", "b?", "가", "\ud800", " ", " ", *"\t\n\x1c\x00\x85\xa0\u2009\u3000"])
+    assert get_normalizer("none").normalize_all(some, None) == [" ".join(text.split()) for text in some]
+
+
+def test_a_text_that_is_taken_as_english_at_a_glance_is_guessed_as_english():
+    some = texts(["the ", "het ", "Und ", "nicht", "que, ", "cat", "été ", "123", *" .-\n\t\x1c"])
+    doubted = set(_in_doubt(some))
+    assert 0 < len(doubted) < len(some)
+    assert {guess_language(text) for at, text in enumerate(some) if at not in doubted} == {"en"}
