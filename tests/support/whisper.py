@@ -1,6 +1,8 @@
-"""Loaded `whisper:` engines, shared between tests."""
+"""Loaded `whisper:` engines and random arrays, shared between tests."""
 
 from functools import cache
+
+import numpy as np
 
 from earmark.backends.base import Task
 from earmark.backends.whisper.backend import WhisperBackend, WhisperOptions
@@ -16,3 +18,7 @@ def engine(model="tiny", **options):
 
 def transcribe(backend, recordings, **params):
     return backend.execute([Task("transcribe", audio, params) for audio in recordings])
+
+
+def normal(*shape):
+    return np.random.default_rng(shape).normal(size=shape).astype(np.float32)

@@ -42,7 +42,7 @@ def address(data):
 
 @pytest.mark.parametrize("options", [{}, {"beam_size": 3}, {"precision": "float32"}])
 def test_batch_order_and_threads_change_nothing(clips, options):
-    together = transcribe(engine(threads=2, **options), clips[:3][::-1], word_times=True)[::-1]
+    together = transcribe(engine(threads=7, **options), clips[:3][::-1], word_times=True)[::-1]
     alone = [transcribe(engine(threads=1, **options), [clip], word_times=True)[0] for clip in clips[:3]]
     assert together == alone
 
@@ -96,9 +96,7 @@ def test_languages_are_detected_and_decoded_from_one_encoding(data, monkeypatch)
     row = next(row for row in read(folder / "multilingual.jsonl") if row["language"] == "de")
     audio, backend, encodings = decode_whole(folder / row["audio_filepath"]), engine(threads=2), []
     encode = Transcriber.encode
-    monkeypatch.setattr(
-        Transcriber, "encode", lambda *args, **more: encodings.append(1) or encode(*args, **more)
-    )
+    monkeypatch.setattr(Transcriber, "encode", lambda *args: encodings.append(1) or encode(*args))
     shares, detected, each = backend.execute(
         [
             Task("detect_language", audio),
@@ -139,12 +137,10 @@ def test_more_than_a_window_is_refused_rather_than_cut_off():
 class Scripted:
     """A network that writes the given token lists in turn."""
 
-    spreads = False
-
     def __init__(self, *script):
         self.script, self.searches = list(script), []
 
-    def encode(self, features, alone):
+    def encode(self, features):
         return None
 
     def generate(self, prompts, search):

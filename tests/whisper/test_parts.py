@@ -6,20 +6,15 @@ import numpy as np
 import pytest
 from faster_whisper.feature_extractor import FeatureExtractor
 from faster_whisper.tokenizer import _LANGUAGE_CODES
-from scipy.special import erf, softmax
 
 from earmark.backends.whisper.catalog import LANGUAGES
 from earmark.backends.whisper.features import LogMel
-from earmark.backends.whisper.int8 import kernels
 from earmark.backends.whisper.int8.alignment import best_path
-from earmark.backends.whisper.int8.encoder_graph import quantised_without_overflow
+from earmark.backends.whisper.int8.model import quantised_without_overflow
 from earmark.backends.whisper.segments import Span, split_at_time_stamps
+from tests.support.whisper import normal
 
 STAMP = 1000
-
-
-def normal(*shape):
-    return np.random.default_rng(shape).normal(size=shape).astype(np.float32)
 
 
 def test_the_languages_are_whispers():
@@ -50,34 +45,6 @@ def test_no_pair_of_weights_can_overflow_sixteen_bits():
     assert (np.abs(levels * steps[:, None] - weight) <= 0.501 * steps[:, None]).all()
 
 
-@pytest.mark.slow
-def test_linear_matches_floats_even_at_the_largest_possible_sum():
-    levels = np.concatenate([normal(6, 5120) * 25, np.full((1, 5120), 127)]).astype(np.int8)
-    x, step_and_bias = np.concatenate([normal(2, 5120), np.ones((1, 5120), np.float32)]), normal(2, 7)
-    expected = x @ levels.T * step_and_bias[0] + step_and_bias[1]
-    np.testing.assert_allclose(kernels._linear(x, (levels, step_and_bias)), expected, rtol=1e-3, atol=3)
-
-
-@pytest.mark.slow
-def test_gelu():
-    x = np.linspace(-30, 30, 601, dtype=np.float32)
-    np.testing.assert_allclose(list(map(kernels._gelu, x)), x * (1 + erf(x / 2**0.5)) / 2, atol=5e-4)
-
-
-@pytest.mark.slow
-def test_attention_to_audio():
-    queries, levels, steps = normal(3, 128), (normal(256, 77) * 25).astype(np.int8), abs(normal(256)) / 10
-    scores, attended = np.empty((3, 2, 77), np.float32), np.empty_like(queries)
-    kernels.attend_to_audio(queries, levels, steps, scores, attended)
-    keys, values = (levels * steps[:, None]).reshape(2, 2, 64, 77)
-    expected = np.einsum("rhc,hcf->rhf", queries.reshape(3, 2, 64), keys) / 8
-    np.testing.assert_allclose(scores, expected, atol=1e-4)
-    np.testing.assert_allclose(
-        attended.reshape(3, 2, 64), np.einsum("rhf,hcf->rhc", softmax(expected, 2), values), atol=1e-3
-    )
-
-
-@pytest.mark.slow
 def test_the_best_path_beats_every_other():
     gains, moves = normal(4, 6), [(0, 1), (1, 0), (1, 1)]
 

@@ -54,6 +54,7 @@ _RANGES = {
 class WhisperBackend(LocalBackend[WhisperOptions]):
     Options = WhisperOptions
     example_model = "base"
+    version = 2
 
     def __init__(self, model: str, options: WhisperOptions) -> None:
         super().__init__(model, options)
@@ -126,9 +127,10 @@ class WhisperBackend(LocalBackend[WhisperOptions]):
         from earmark.backends.whisper.vocabulary import Vocabulary
 
         options, source = self.options, Path(str(checkpoint.path))
-        vocabulary = Vocabulary(source)
+        config = json.loads((source / "config.json").read_bytes())
+        vocabulary = Vocabulary(source, config["vocab_size"])
         network, libraries = self._network(self._converted(checkpoint), vocabulary)
-        log_mel = LogMel(json.loads((source / "config.json").read_bytes())["num_mel_bins"])
+        log_mel = LogMel(config["num_mel_bins"])
         search = Search(options.beam_size, options.repetition_penalty, options.no_repeat_ngram_size)
         self._transcriber = Transcriber(
             network, vocabulary, log_mel, search, self._streams, options.cut_window
@@ -156,7 +158,7 @@ class WhisperBackend(LocalBackend[WhisperOptions]):
 
         if any(len(task.audio) > _WINDOW_SECONDS * SAMPLE_RATE for task in tasks):
             raise StepFailed(f"Whisper hears at most {_WINDOW_SECONDS} s at once.")
-        windows = self._transcriber.encode_all([task.audio for task in tasks])
+        windows = list(self._transcriber.pool.map(self._transcriber.encode, [task.audio for task in tasks]))
         spoken = list(self._transcriber.pool.map(self._languages, tasks, windows))
         requests = [
             Request(window, language, task.params.get("word_times", False))

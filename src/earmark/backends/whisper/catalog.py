@@ -1,7 +1,6 @@
 """The names of Whisper models, and their files on this machine."""
 
 from pathlib import Path
-from typing import Any
 
 from earmark.backends.base import Checkpoint
 from earmark.backends.checkpoints import fetch, is_local
@@ -49,10 +48,6 @@ def source_of(model: str) -> str:
 
 def fetch_source(model: str, revision: str | None = None) -> Checkpoint:
     return fetch(source_of(model), _FILES, revision)
-
-
-def is_multilingual(config: dict[str, Any]) -> bool:
-    return bool(config["vocab_size"] >= 51865)
 
 
 def whisper_code(language: str) -> str:

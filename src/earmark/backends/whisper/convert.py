@@ -8,7 +8,7 @@ from earmark.backends.base import Checkpoint
 from earmark.backends.whisper.catalog import fetch_source
 from earmark.storage import models_folder
 
-_LAYOUT = 2
+_LAYOUT = 3
 """Raise it when a writer's output changes."""
 
 

@@ -12,8 +12,6 @@ from earmark.backends.whisper.network import MAX_TOKENS, Alignment, Decoded, Flo
 class CTranslate2Network:
     """One window a call and one thread a window: float sums change with the batch and the thread count."""
 
-    spreads = False
-
     def __init__(
         self, folder: Path, device: str, precision: str, streams: int, suppressed: list[int]
     ) -> None:
@@ -28,7 +26,7 @@ class CTranslate2Network:
         )
         self._suppressed = suppressed
 
-    def encode(self, features: Floats, alone: bool = False) -> StorageView:
+    def encode(self, features: Floats) -> StorageView:
         return self._model.encode(StorageView.from_array(features[None]))
 
     def languages(self, encoded: StorageView) -> dict[str, float]:

@@ -48,11 +48,7 @@ class Alignment(NamedTuple):
 class Network(Protocol):
     """Every method may be called from several threads, and treats each window as if it were the only one."""
 
-    spreads: bool
-    """Whether it can spread one window's encoding over the cores."""
-
-    def encode(self, features: Floats, alone: bool = False) -> Any:
-        """`alone`: no other window is being encoded, so this one may use every core."""
+    def encode(self, features: Floats) -> Any: ...
 
     def languages(self, encoded: Any) -> dict[str, float]: ...
 

@@ -13,7 +13,7 @@ import numpy as np
 from earmark.audio.sound import Samples
 from earmark.backends.whisper.early_end import EarlyEnd, speech_seconds
 from earmark.backends.whisper.features import HOP, WINDOW_FRAMES, LogMel
-from earmark.backends.whisper.network import MAX_TOKENS, Alignment, Decoded, Network, Prompt, Search
+from earmark.backends.whisper.network import MAX_TOKENS, Decoded, Network, Prompt, Search
 from earmark.backends.whisper.segments import Span, split_at_time_stamps, with_words
 from earmark.backends.whisper.vocabulary import Vocabulary
 from earmark.transcript import SAMPLE_RATE, Seconds, Segment, Transcript
@@ -66,24 +66,15 @@ class Transcriber:
     def warm_up(self) -> None:
         """Compiles or loads every kernel, on a window too short to take any time."""
         silence = np.zeros(SAMPLE_RATE, np.float32)
-        request = Request(Window(silence, self._network.encode(self._log_mel(silence, 100))), "en", True)
-        self._align(request, [0])
+        encoded = self._network.encode(self._log_mel(silence, 100))
+        self._network.align(encoded, self._vocabulary.marks.sot_sequence, [0], 100)
         speech_seconds(silence)
 
-    def encode_all(self, recordings: Sequence[Samples]) -> list[Window]:
-        """A window to each stream; but a last few that would leave most streams idle take turns on all."""
-        left_over = len(recordings) % self._streams
-        shared = len(recordings) - (
-            left_over if self._network.spreads and left_over <= self._streams / 2 else 0
-        )
-        windows = list(self.pool.map(self.encode, recordings[:shared]))
-        return windows + [self.encode(audio, alone=True) for audio in recordings[shared:]]
-
-    def encode(self, audio: Samples, alone: bool = False) -> Window:
+    def encode(self, audio: Samples) -> Window:
         frames = WINDOW_FRAMES
         if self._cut_window:
             frames = min(frames, 2 * ceil((len(audio) + _CUT_WINDOW_MARGIN) / HOP / 2))
-        return Window(audio, self._network.encode(self._log_mel(audio, frames), alone))
+        return Window(audio, self._network.encode(self._log_mel(audio, frames)))
 
     def languages(self, window: Window) -> dict[str, float]:
         """Likeliest first."""
@@ -164,26 +155,25 @@ class Transcriber:
         is_sparse = length >= _SHORTEST_SKIP and len(span.tokens) <= _FEWEST_TOKENS_A_SECOND * length
         if not (is_sparse and is_speech_left(span.start)):
             return None
-        tokenizer = self._vocabulary.tokenizer(request.language)
-        [timed] = with_words([span], tokenizer, partial(self._align, request), window.duration)
+        [timed] = self._with_words([span], request)
         end = min(timed.words[-1].end, timed.words[-1].start + _LONGEST_WORD) if timed.words else span.end
         return end if end > span.start + _SHORTEST_REST and is_speech_left(end) else None
 
     def _segments(self, request: Request, decoded: Decoded, spans: list[Span]) -> list[Segment]:
         tokenizer = self._vocabulary.tokenizer(request.language)
         if request.word_times and spans:
-            spans = with_words(spans, tokenizer, partial(self._align, request), request.window.duration)
+            spans = self._with_words(spans, request)
         return [
             Segment(text, span.start, span.end, request.language, decoded.avg_logprob, words=span.words)
             for span in spans
             if (text := tokenizer.decode(span.tokens)).strip()
         ]
 
-    def _align(self, request: Request, text: list[int]) -> Alignment:
-        prompt = self._vocabulary.tokenizer(request.language).sot_sequence
-        return self._network.align(
-            request.window.encoded, prompt, text, max(len(request.window.audio) // HOP, 2)
-        )
+    def _with_words(self, spans: list[Span], request: Request) -> list[Span]:
+        tokenizer, window = self._vocabulary.tokenizer(request.language), request.window
+        frames = max(len(window.audio) // HOP, 2)
+        align = partial(self._network.align, window.encoded, tokenizer.sot_sequence, frames=frames)
+        return with_words(spans, tokenizer, align, window.duration)
 
     def _is_loop(self, decoded: Decoded, duration: Seconds) -> bool:
         """Mostly repeats, and more of them than anyone could say. People do repeat themselves."""

@@ -1,20 +1,21 @@
-"""A converted model's tokens."""
+"""A model's tokens."""
 
-import json
 from pathlib import Path
 
 import tokenizers
 from faster_whisper.tokenizer import Tokenizer
 from faster_whisper.transcribe import get_suppressed_tokens
 
-from earmark.backends.whisper.catalog import LANGUAGES, is_multilingual
+from earmark.backends.whisper.catalog import LANGUAGES
 from earmark.errors import StepFailed
+
+_ENGLISH_ONLY_SIZE = 51864
 
 
 class Vocabulary:
-    def __init__(self, source: Path) -> None:
+    def __init__(self, source: Path, size: int) -> None:
         self._tokens = tokenizers.Tokenizer.from_file(str(source / "tokenizer.json"))
-        self.multilingual = is_multilingual(json.loads((source / "config.json").read_bytes()))
+        self.multilingual = size > _ENGLISH_ONLY_SIZE
         ids = {language: self._tokens.token_to_id(f"<|{language}|>") for language in sorted(LANGUAGES)}
         self.language_ids = {language: token for language, token in ids.items() if token}
         self.marks = self.tokenizer("en")

@@ -4,7 +4,6 @@ import numpy as np
 from scipy.ndimage import median_filter
 from scipy.special import softmax
 
-from earmark.backends.whisper.int8.kernels import compiled
 from earmark.backends.whisper.network import Floats
 
 
@@ -15,22 +14,20 @@ def affinity(scores: list[Floats], frames: int) -> Floats:
         shares = softmax(head[:, :frames], axis=1)
         standard = (shares - shares.mean(axis=0)) / (shares.std(axis=0) + 1e-20)
         padded = np.pad(standard, ((0, 0), (3, 3)), "reflect")
-        total += median_filter(padded.ravel(), 7).reshape(padded.shape)[
-            :, 3:-3
-        ]  # Fast only in one dimension.
+        smoothed = median_filter(padded.ravel(), 7)  # It is fast only in one dimension.
+        total += smoothed.reshape(padded.shape)[:, 3:-3]
     return total / np.float32(len(scores))
 
 
-@compiled
 def best_path(gains: Floats) -> list[tuple[int, int]]:
     """The (token, frame) cells, from corner to corner and never back, that add up to the most."""
     tokens, frames = gains.shape
-    best = np.full((tokens + 1, frames + 1), -1e30)
+    best = np.full((tokens + 1, frames + 1), -np.inf)
     best[0, 0] = 0
-    for token in range(tokens):
-        for frame in range(frames):
-            before = max(best[token, frame], best[token, frame + 1], best[token + 1, frame])
-            best[token + 1, frame + 1] = before + gains[token, frame]
+    for token, so_far in enumerate(gains.cumsum(axis=1, dtype=np.float64)):
+        # A path enters this token at some frame, and gains all from there on.
+        entering = np.maximum(best[token, :-1], best[token, 1:]) + gains[token]
+        best[token + 1, 1:] = np.maximum.accumulate(entering - so_far) + so_far
     path = []
     token, frame = tokens - 1, frames - 1
     while token >= 0 and frame >= 0:

@@ -1,18 +1,16 @@
 """The decoder's weights, and a pass through them."""
 
-import json
 from collections.abc import Sequence
 from itertools import groupby
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from earmark.backends.whisper.int8 import kernels
+from earmark.backends.whisper.int8.encoder import Heard
+from earmark.backends.whisper.int8.matrix import Matrix, multiply, part
+from earmark.backends.whisper.int8.stored import Stored
 from earmark.backends.whisper.network import Floats
-
-Heard = list[tuple[kernels.Levels, Floats]]
-"""A window's keys and values for each layer, with their steps."""
 
 
 class Row(NamedTuple):
@@ -22,33 +20,23 @@ class Row(NamedTuple):
     """Where the memory holds each token of the text so far; the last is this token's own place."""
 
 
+class _Block(NamedTuple):
+    norm: Floats
+    first: Matrix
+    last: Matrix
+
+
 class Decoder:
-    def __init__(self, folder: Path) -> None:
-        shape = json.loads((folder / "decoder.json").read_text())
-        self._heads: int = shape["heads"]
-        self._alignment_heads: list[list[int]] = shape["alignment_heads"]
-
-        def tensor(name: str) -> Any:
-            return np.asarray(np.load(folder / "decoder" / f"{name}.npy", mmap_mode="r"))
-
-        def part(name: str) -> Any:
-            return (
-                tensor(name)
-                if name.endswith("norm")
-                else (tensor(f"{name}.levels"), tensor(f"{name}.step_and_bias"))
-            )
-
-        def parts(layer: int, names: str) -> Any:
-            return tuple(part(f"{layer}.{name}") for name in names.split())
-
-        self._tokens, self._positions = tensor("tokens"), tensor("positions")
-        self._final_norm, self._vocabulary = part("final_norm"), part("vocabulary")
+    def __init__(self, stored: Stored) -> None:
+        self._heads, self._alignment_heads = stored.shape.decoder_heads, stored.shape.alignment_heads
+        self._tokens, self._positions = stored["decoder.tokens"], stored["decoder.positions"]
+        self._final_norm, self._vocabulary = stored["decoder.final_norm"], stored.matrix("decoder.vocabulary")
         self._layers = [
-            (
-                parts(layer, "self_norm self_in self_out audio_norm audio_in"),
-                parts(layer, "audio_out mlp_norm mlp_in mlp_out"),
-            )
-            for layer in range(shape["layers"])
+            [
+                _Block(stored[f"{name}_norm"], stored.matrix(f"{name}_in"), stored.matrix(f"{name}_out"))
+                for name in (f"decoder.{index}.{block}" for block in ("self", "audio", "mlp"))
+            ]
+            for index in range(stored.shape.decoder_layers)
         ]
 
     def memory(self, slots: int) -> Floats:
@@ -56,7 +44,7 @@ class Decoder:
         return np.empty((len(self._layers), slots, 2 * self._tokens.shape[1]), np.float32)
 
     def forward(self, rows: Sequence[Row], memory: Floats, alignment: list[Floats] | None = None) -> Floats:
-        """Each row's final state. `alignment` is given the alignment heads' scores, row by frame."""
+        """Each row's final state. For one window, `alignment` is given those heads' scores, row by frame."""
         positions = np.array([len(row.slots) - 1 for row in rows], np.int32)
         slots = np.zeros((len(rows), positions.max() + 1), np.int32)
         for line, row in zip(slots, rows, strict=True):
@@ -66,21 +54,30 @@ class Decoder:
         windows = []
         for _, same_window in groupby(range(len(rows)), lambda index: id(rows[index].heard)):
             first, *others = same_window
-            heard, span = rows[first].heard, slice(first, first + 1 + len(others))
-            scores = np.empty((1 + len(others), self._heads, heard[0][0].shape[1]), np.float32)
-            windows.append((heard, span, scores))
-        for layer, (before_audio, after_audio) in enumerate(self._layers):
-            queries = kernels.attend_to_text(x, before_audio, memory[layer], slots, positions, self._heads)
-            for heard, span, scores in windows:
-                kernels.attend_to_audio(queries[span], *heard[layer], scores, attended[span])
-                if alignment is not None:
-                    alignment += [scores[:, head].copy() for at, head in self._alignment_heads if at == layer]
-            kernels.feed_forward(x, attended, after_audio)
+            windows.append((rows[first].heard, slice(first, first + 1 + len(others))))
+        for layer, (text, audio, mlp) in enumerate(self._layers):
+            projected = kernels.project(x, text.norm, text.first)
+            recalled = kernels.attend_to_text(projected, memory[layer], slots, positions, self._heads)
+            kernels.add_projected(x, recalled, text.last)
+            queries = kernels.project(x, audio.norm, audio.first)
+            for heard, span in windows:
+                kernels.attend_to_audio(queries[span], *heard[layer], attended[span])
+            if alignment is not None:
+                alignment += self._alignment_scores(queries, rows[0].heard, layer)
+            kernels.add_projected(x, attended, audio.last)
+            kernels.add_projected(x, kernels.gelu(kernels.project(x, mlp.norm, mlp.first)), mlp.last)
         return x
 
     def logits(self, states: Floats) -> Floats:
-        scores = kernels.logits(states, self._final_norm, self._vocabulary)
-        return scores[:, :-1] + scores[:, -1:]
+        scores = kernels.project(states, self._final_norm, self._vocabulary)
+        tokens = len(self._tokens)
+        return scores[:, :tokens] + scores[:, tokens, None]
+
+    def _alignment_scores(self, queries: Floats, heard: Heard, layer: int) -> list[Floats]:
+        keys, _ = heard[layer]
+        by_head = np.hsplit(queries, self._heads)
+        heads = [head for at, head in self._alignment_heads if at == layer]
+        return [multiply(by_head[head].copy(), part(keys, head)) for head in heads]
 
 
 def rows_of(heard: Heard, tokens: Sequence[int], first_slot: int = 0) -> list[Row]:

@@ -1,191 +1,186 @@
-"""The decoder's arithmetic, for a few rows (tokens) at a time.
+"""A transformer's arithmetic, on rows (tokens or frames). No row's result depends on the other rows.
 
-Writing a token means reading every weight and all of the audio's keys and values, so memory sets the pace
-and both are kept in 8 bits. No row's result depends on the other rows.
+Indices with an offset are unsigned, since Numba would test a signed one each time and not vectorise.
 """
 
-from collections.abc import Callable
-from typing import TypeVar, cast
-
 import numpy as np
-from numba import njit
 from numpy import float32, int32
 from numpy.typing import NDArray
 
+from earmark.backends.whisper.int8.intrinsics import larger
+from earmark.backends.whisper.int8.matrix import Matrix, compiled, multiply, part
 from earmark.backends.whisper.network import Floats
 
-Levels = NDArray[np.int8]
-Linear = tuple[Levels, Floats]
-"""Weights (output by input), and each output's step and bias."""
-
-_Function = TypeVar("_Function", bound=Callable[..., object])
+_QUERIES_AT_ONCE = 24
 
 
-def compiled(function: _Function) -> _Function:
-    return cast(_Function, njit(nogil=True, cache=True, fastmath=True, error_model="numpy")(function))
+@compiled
+def project(x: Floats, norm: Floats, matrix: Matrix) -> Floats:
+    """How each block of the decoder begins."""
+    return multiply(mixed(normed(x, norm)), matrix)
+
+
+@compiled
+def add_projected(x: Floats, found: Floats, matrix: Matrix) -> None:
+    """How each block of the decoder ends."""
+    change = multiply(mixed(found), matrix)
+    for row in range(x.shape[0]):
+        for at in range(x.shape[1]):
+            x[row, at] += change[row, at]
 
 
 @compiled
 def attend_to_text(
-    x: Floats,
-    weights: tuple[Floats, Linear, Linear, Floats, Linear],
-    memory: Floats,
-    slots: NDArray[np.int32],
-    positions: NDArray[np.int32],
-    heads: int,
+    projected: Floats, memory: Floats, slots: NDArray[np.int32], positions: NDArray[np.int32], heads: int
 ) -> Floats:
-    """Adds self-attention to `x`, and returns its queries for the audio.
+    """Stores each row's key and value, and lets its query attend to its text so far.
 
     `memory[slots[row, position]]` holds the key and value of the row's token at that position.
     """
-    self_norm, self_in, self_out, audio_norm, audio_in = weights
-    rows, width = x.shape
-    projected = _linear(_normed(x, self_norm), self_in)
+    rows, width = len(projected), projected.shape[1] // 3
+    size = width // heads
     for row in range(rows):
         for channel in range(2 * width):
             memory[slots[row, positions[row]], channel] = projected[row, width + channel]
-    attended = np.zeros_like(x)
+    attended, scores = np.zeros((rows, width), float32), np.empty((heads, slots.shape[1]), float32)
+    scales = np.empty((heads, 1), float32)
     for row in range(rows):
-        _recall(projected[row], memory, slots[row, : positions[row] + 1], heads, attended[row])
-    _add(x, _linear(attended, self_out))
-    return _linear(_normed(x, audio_norm), audio_in)
+        length = positions[row] + 1
+        for position in range(length):
+            slot = slots[row, position]
+            for head in range(heads):
+                score = float32(0)
+                for at in range(np.uint64(head * size), np.uint64(head * size + size)):
+                    score += projected[row, at] * memory[slot, at]
+                scores[head, position] = score
+        for head in range(heads):
+            scales[head, 0] = _exponentiate(scores[head, :length])
+        for position in range(length):
+            slot = slots[row, position]
+            for head in range(heads):
+                share = scores[head, position] * scales[head, 0]
+                for at in range(np.uint64(head * size), np.uint64(head * size + size)):
+                    attended[row, at] += share * memory[slot, np.uint64(width) + at]
+    return attended
 
 
 @compiled
-def attend_to_audio(queries: Floats, levels: Levels, steps: Floats, scores: Floats, attended: Floats) -> None:
-    """Fills `attended` and `scores` (row, head, frame). `levels` holds key channels, then value channels."""
-    rows, heads, frames = scores.shape
-    width = queries.shape[1]
+def attend_to_audio(queries: Floats, keys: Matrix, values: Matrix, attended: Floats) -> None:
+    """Fills `attended`. `keys` and `values` are stacks, with a matrix for each head."""
+    rows, width = attended.shape
+    heads = len(keys[0])
     size = width // heads
-    shares = np.empty(frames, float32)
+    scales = np.empty((_QUERIES_AT_ONCE, 1), float32)
     for head in range(heads):
-        for row in range(rows):
-            score = scores[row, head]
-            score[:] = 0
-            for at in range(head * size, (head + 1) * size, 2):
-                first, second = levels[at], levels[at + 1]
-                a = queries[row, at] * steps[at] * float32(size**-0.5)
-                b = queries[row, at + 1] * steps[at + 1] * float32(size**-0.5)
-                for frame in range(frames):
-                    score[frame] += a * float32(first[frame]) + b * float32(second[frame])
-            _softmax(score, shares)
-            for at in range(head * size, (head + 1) * size):
-                values, total = levels[width + at], float32(0)
-                for frame in range(frames):
-                    total += shares[frame] * float32(values[frame])
-                attended[row, at] = total * steps[width + at]
+        start = np.uint64(head * size)
+        for first in range(0, rows, _QUERIES_AT_ONCE):
+            asked = np.empty((min(_QUERIES_AT_ONCE, rows - first), size), float32)
+            for row in range(len(asked)):
+                for at in range(np.uint64(size)):
+                    asked[row, at] = queries[first + row, start + at]
+            scores = multiply(asked, part(keys, head))
+            for row in range(len(asked)):
+                scales[row, 0] = _exponentiate(scores[row])
+            answers = multiply(scores, part(values, head))
+            for row in range(len(asked)):
+                for at in range(np.uint64(size)):
+                    attended[first + row, start + at] = answers[row, at] * scales[row, 0]
 
 
 @compiled
-def feed_forward(x: Floats, attended: Floats, weights: tuple[Linear, Floats, Linear, Linear]) -> None:
-    """Adds what was heard to `x`, and then the rest of the layer."""
-    audio_out, mlp_norm, mlp_in, mlp_out = weights
-    _add(x, _linear(attended, audio_out))
-    hidden = _linear(_normed(x, mlp_norm), mlp_in)
-    values = hidden.reshape(-1)
-    for at in range(len(values)):
-        values[at] = _gelu(values[at])
-    _add(x, _linear(hidden, mlp_out))
-
-
-@compiled
-def logits(x: Floats, norm: Floats, vocabulary: Linear) -> Floats:
-    return _linear(_normed(x, norm), vocabulary)
-
-
-@compiled
-def _linear(x: Floats, linear: Linear) -> Floats:
-    levels, step_and_bias = linear
+def normed(x: Floats, gain_and_bias: Floats) -> Floats:
     rows, width = x.shape
-    finest = min(2**15 - 1, 2**24 // width)  # As many levels as a sum in 32 bits can hold.
-    x_levels, x_steps = np.empty((rows, width), np.int16), np.empty(rows, float32)
+    result = np.empty((rows, width), float32)
     for row in range(rows):
-        largest = float32(1e-20)
+        mean = variance = float32(0)
         for at in range(width):
-            largest = max(largest, abs(x[row, at]))
-        x_steps[row] = step = largest / float32(finest)
+            mean += x[row, at] / float32(width)
         for at in range(width):
-            x_levels[row, at] = int32(np.rint(x[row, at] / step))
-    result = np.empty((rows, len(levels)), float32)
-    for output in range(len(levels)):
-        for row in range(rows):
-            total = int32(0)
-            for at in range(width):
-                total = int32(total + int32(x_levels[row, at]) * levels[output, at])
-            result[row, output] = total
-    for row in range(rows):
-        for output in range(len(levels)):
-            result[row, output] = (
-                result[row, output] * x_steps[row] * step_and_bias[0, output] + step_and_bias[1, output]
-            )
-    return result
-
-
-@compiled
-def _recall(query: Floats, memory: Floats, slots: NDArray[np.int32], heads: int, attended: Floats) -> None:
-    width = len(attended)
-    size = width // heads
-    scores = np.empty(len(slots), float32)
-    for start in range(0, width, size):
-        asked, answer = query[start : start + size], attended[start : start + size]
-        for position, slot in enumerate(slots):
-            key, total = memory[slot, start : start + size], float32(0)
-            for at in range(size):
-                total += asked[at] * key[at]
-            scores[position] = total * float32(size**-0.5)
-        _softmax(scores, scores)
-        for position, slot in enumerate(slots):
-            value, share = memory[slot, width + start : width + start + size], scores[position]
-            for at in range(size):
-                answer[at] += share * value[at]
-
-
-@compiled
-def _normed(x: Floats, gain_and_bias: Floats) -> Floats:
-    result = np.empty_like(x)
-    rows, width = x.shape
-    for row in range(rows):
-        mean, variance = x[row].mean(), x[row].var()
-        scale = 1 / np.sqrt(variance + 1e-5)
+            variance += (x[row, at] - mean) ** 2 / float32(width)
+        scale = float32(1) / np.sqrt(variance + float32(1e-5))
         for at in range(width):
             result[row, at] = (x[row, at] - mean) * scale * gain_and_bias[0, at] + gain_and_bias[1, at]
     return result
 
 
 @compiled
-def _add(x: Floats, other: Floats) -> None:
+def gelu(x: Floats) -> Floats:
+    """In place. It is the tanh form, which is within 0.0005 of the exact one."""
     for row in range(x.shape[0]):
         for at in range(x.shape[1]):
-            x[row, at] += other[row, at]
+            value = x[row, at]
+            tail = _decay(abs(value) * (float32(1.5957691) + float32(0.0713548) * value * value))
+            x[row, at] = value * (tail if value < 0 else float32(1)) / (float32(1) + tail)
+    return x
 
 
 @compiled
-def _softmax(scores: Floats, shares: Floats) -> None:
+def mixed(x: Floats) -> Floats:
+    """Spreads each channel over 64, so that no outlier sets a row's step. It keeps dot products."""
+    rows, width = x.shape
+    result, spare = np.empty((rows, width), float32), np.empty((2, width), float32)
+    for row in range(rows):
+        _mix_fours(x[row], spare[0])
+        _mix_fours(spare[0], spare[1])
+        _mix_fours(spare[1], result[row])
+    return result
+
+
+@compiled
+def _mix_fours(x: Floats, result: Floats) -> None:
+    """A Hadamard matrix of order four. Its outputs go side by side, so that the next round takes others."""
+    quarter = len(x) // 4
+    for at in range(quarter):
+        a, b, c, d = x[at], x[at + quarter], x[at + 2 * quarter], x[at + 3 * quarter]
+        half = (a + b + c + d) * float32(0.5)
+        result[4 * at], result[4 * at + 1] = half - a, half - b
+        result[4 * at + 2], result[4 * at + 3] = half - c, half - d
+
+
+@compiled
+def to_bytes(x: Floats) -> tuple[NDArray[np.uint8], Floats]:
+    """Mixed rows as levels around 128, and each row's step."""
+    rows, width = x.shape
+    levels, steps = np.empty((rows, width), np.uint8), np.empty((rows, 1), float32)
+    for row in range(rows):
+        values, largest = mixed(x[row : row + 1]), float32(1e-20)  # One at a time stays in the cache.
+        for at in range(width):
+            largest = larger(largest, abs(values[0, at]))
+        steps[row, 0] = step = largest / float32(127)
+        for at in range(width):
+            levels[row, at] = int32(values[0, at] / step + float32(128.5))
+    return levels, steps
+
+
+@compiled
+def from_sums(x: Floats, steps: Floats, step_and_bias: Floats) -> Floats:
+    """In place: `x` arrives holding the bits of 32-bit integers."""
+    for row in range(x.shape[0]):
+        step = steps[row, 0]
+        for at in range(x.shape[1]):
+            total = float32(float32(x[row, at]).view(int32))
+            x[row, at] = total * step * step_and_bias[0, at] + step_and_bias[1, at]
+    return x
+
+
+@compiled
+def _exponentiate(scores: Floats) -> float32:
+    """Softmax in place, but for the last multiplication, whose factor it gives."""
     highest, total = scores[0], float32(0)
     for at in range(len(scores)):
-        highest = max(highest, scores[at])
+        highest = larger(highest, scores[at])
     for at in range(len(scores)):
-        shares[at] = _decay(highest - scores[at])
-    for at in range(len(scores)):
-        total += shares[at]
-    for at in range(len(scores)):
-        shares[at] /= total
-
-
-@compiled
-def _gelu(x: float32) -> float32:
-    """The tanh form, which is within 0.0005 of the exact one."""
-    tail = _decay(abs(x) * (float32(1.5957691) + float32(0.0713548) * x * x))
-    return x * (tail if x < 0 else float32(1)) / (float32(1) + tail)
+        scores[at] = share = _decay(highest - scores[at])
+        total += share
+    return float32(1) / total
 
 
 @compiled
 def _decay(x: float32) -> float32:
     """`exp(-x)` for x from 0 up, as a series that the compiler can vectorise; a call to `exp` is not."""
-    y = min(x, float32(32)) * float32(-1 / 64)
-    value = float32(1)
-    for order in (5, 4, 3, 2, 1):
-        value = float32(1) + value * y * float32(1 / order)
-    for _ in range(6):
-        value *= value
-    return value
+    power = min(x, float32(32)) * float32(-1 / np.log(2))
+    whole = np.rint(power)
+    rest, value = (power - whole) * float32(np.log(2)), float32(1 / 24)
+    for coefficient in (1 / 6, 1 / 2, 1.0, 1.0):
+        value = value * rest + float32(coefficient)
+    return int32(float32(value).view(int32) + (int32(whole) << 23)).view(float32)  # Adds to the exponent.

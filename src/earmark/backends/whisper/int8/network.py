@@ -5,34 +5,25 @@ from itertools import count
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from scipy.special import softmax
 
 from earmark.backends.whisper.int8.alignment import affinity, best_path
-from earmark.backends.whisper.int8.decoder import Decoder, Heard, Row, rows_of
+from earmark.backends.whisper.int8.decoder import Decoder, Row, rows_of
+from earmark.backends.whisper.int8.encoder import Encoder, Heard
 from earmark.backends.whisper.int8.search import Beam, Rules
+from earmark.backends.whisper.int8.stored import Stored
 from earmark.backends.whisper.network import MAX_TOKENS, Alignment, Decoded, Floats, Prompt, Search
 from earmark.backends.whisper.vocabulary import Vocabulary
 
-_LARGEST_COPY_BYTES = 200_000_000
-"""A small encoder is fastest with a core to each window. A large one loses little by sharing them."""
-
 
 class Int8Network:
-    spreads = True
-
     def __init__(self, folder: Path, threads: int, vocabulary: Vocabulary) -> None:
-        encoder = folder / "encoder.onnx"
-        self._on_all_cores = _session(encoder, threads)
-        worth_a_copy = threads > 1 and encoder.stat().st_size < _LARGEST_COPY_BYTES
-        self._on_one_core = _session(encoder, 1) if worth_a_copy else self._on_all_cores
-        self._decoder = Decoder(folder)
+        stored = Stored(folder)
+        self._encoder, self._decoder = Encoder(stored, threads), Decoder(stored)
         self._vocabulary = vocabulary
 
-    def encode(self, features: Floats, alone: bool = False) -> Heard:
-        session = self._on_all_cores if alone else self._on_one_core
-        outputs = session.run(None, {"mel": features[None]})
-        return list(zip(outputs[::2], outputs[1::2], strict=True))
+    def encode(self, features: Floats) -> Heard:
+        return self._encoder(features)
 
     def languages(self, encoded: Heard) -> dict[str, float]:
         decoder, ids = self._decoder, self._vocabulary.language_ids
@@ -51,9 +42,8 @@ class Int8Network:
             for row in rows_of(prompt.encoded, prompt.tokens, index * length)
         ]
         states = decoder.forward(rows, memory)
-        no_speech = softmax(decoder.logits(states[::length].copy()), axis=1)[
-            :, self._vocabulary.marks.no_speech
-        ]
+        at_start = softmax(decoder.logits(states[::length].copy()), axis=1)
+        no_speech = at_start[:, self._vocabulary.marks.no_speech]
         beams = [
             Beam(rules, prompt, row.slots)
             for prompt, row in zip(prompts, rows[length - 1 :: length], strict=True)
@@ -85,16 +75,3 @@ class Int8Network:
         shares = softmax(decoder.logits(states[len(prompt) : -2])[:, : marks.eot], axis=1)
         path = best_path(affinity(scores, frames // 2)[len(prompt) : -1])
         return Alignment(path, shares[np.arange(len(text)), text].tolist())
-
-
-def _session(model: Path, threads: int) -> onnxruntime.InferenceSession:
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    return onnxruntime.InferenceSession(
-        model,
-        options,
-        ["CPUExecutionProvider"],
-        disabled_optimizers={"BiasGeluFusion"},  # It is slower.
-    )

@@ -93,9 +93,8 @@ class Rules:
         if length:
             starts = range(len(tokens) - length + 1)
             ending = tokens[len(starts) :]
-            logits[[tokens[at + length - 1] for at in starts if tokens[at : at + length - 1] == ending]] = (
-                _NEVER
-            )
+            repeats = [tokens[at + length - 1] for at in starts if tokens[at : at + length - 1] == ending]
+            logits[repeats] = _NEVER
 
     def _pair_time_stamps(self, logits: Floats, tokens: list[int]) -> None:
         """Text lies between two stamps, and time never runs backwards."""

@@ -1,0 +1,59 @@
+"""A converted model's folder: a graph for each of the encoder's linear layers, and one file of arrays."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from earmark.backends.whisper.int8.matrix import CACHE_LINE, Matrix
+
+Parts = Iterable[tuple[str, NDArray[Any] | bytes]]
+"""Arrays and ONNX graphs, with their names."""
+
+
+class Shape(msgspec.Struct):
+    encoder_layers: int
+    encoder_heads: int
+    decoder_layers: int
+    decoder_heads: int
+    alignment_heads: list[tuple[int, int]]
+
+
+_Places = dict[str, tuple[list[int], str, int]]
+"""Each array's shape, type and offset."""
+
+
+def store(folder: Path, shape: Shape, parts: Parts) -> None:
+    """One file, since each mapped file stays open, and a large model has more arrays than may be."""
+    places: _Places = {}
+    with (folder / "arrays.bin").open("wb") as file:
+        for name, part in parts:
+            if isinstance(part, bytes):
+                (folder / f"{name}.onnx").write_bytes(part)
+            else:
+                file.write(bytes(-file.tell() % CACHE_LINE))
+                places[name] = list(part.shape), part.dtype.str, file.tell()
+                part.tofile(file)
+    (folder / "index.json").write_bytes(msgspec.json.encode((shape, places)))
+
+
+class Stored:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        index = (folder / "index.json").read_bytes()
+        self.shape, self._places = msgspec.json.decode(index, type=tuple[Shape, _Places])
+        # Copy-on-write, because Numba would compile each kernel again for read-only arrays.
+        self._bytes = np.memmap(folder / "arrays.bin", mode="c")
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        shape, kind, offset = self._places[name]
+        return np.ndarray(shape, kind, self._bytes, offset)
+
+    def matrix(self, name: str) -> Matrix:
+        return self[f"{name}.levels"], self[f"{name}.step_and_bias"]
+
+    def graph(self, name: str) -> Path:
+        return self._folder / f"{name}.onnx"
