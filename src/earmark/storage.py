@@ -10,6 +10,11 @@ def store_folder() -> Path:
     return Path(os.environ.get("EARMARK_CACHE") or _cache_root() / "store").expanduser()
 
 
+def dataset_audio_folder() -> Path:
+    """Holds the recordings that were inside Parquet files."""
+    return store_folder().absolute() / "dataset-audio"
+
+
 def models_folder() -> Path:
     """Holds converted models and made environments, apart from the store so that moving it redoes none."""
     return Path(os.environ.get("EARMARK_MODELS") or _cache_root() / "models").expanduser()
@@ -19,6 +24,16 @@ def _cache_root() -> Path:
     from platformdirs import user_cache_path  # Workers under other interpreters import this module.
 
     return user_cache_path("earmark")
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Another run that looks for the file finds all of it or none."""
+    from tempfile import NamedTemporaryFile
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with NamedTemporaryFile(dir=path.parent, delete=False) as draft:
+        draft.write(content)
+    Path(draft.name).replace(path)
 
 
 def file_digest(path: Path) -> str:

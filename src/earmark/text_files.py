@@ -31,6 +31,11 @@ def read_lines(path: Path) -> Iterator[str]:
             yield line if line.isascii() and "\0" not in line and "\x1b" not in line else _tidy(line)
 
 
+def is_unicode(text: str) -> bool:
+    """False for a file name or an argument whose bytes are in another encoding."""
+    return text.isascii() or not re.search("[\ud800-\udfff]", text)
+
+
 @contextmanager
 def reading(path: Path, limit: int | None = None) -> Iterator[None]:
     """Refuses a file past the limit, and turns the system's complaints about it into ours."""

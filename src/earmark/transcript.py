@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias, overload
 
 Seconds: TypeAlias = float
+Span: TypeAlias = tuple[Seconds, Seconds]
 
 SAMPLE_RATE = 16_000
 """Every system hears mono float32 audio at this rate."""

@@ -4,9 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from earmark.analysis.jackknife import Totals, holm, interval, paired_difference, standard_error
-from earmark.analysis.ranking import rank
 from earmark.analysis.student_t import critical_value, two_sided_p
-from tests.support.simulation import recording_trials, speaker_trials
+from tests.support.simulation import rank, recording_trials, speaker_trials
 
 units = st.lists(
     st.tuples(st.integers(0, 60), st.integers(0, 60), st.integers(1, 99)), min_size=2, max_size=20

@@ -9,7 +9,7 @@ import pytest
 import earmark
 from earmark import hardware
 from earmark.audio import spool
-from earmark.execution import attempts, media
+from earmark.execution import media
 from earmark.execution.store import store_path
 from tests.support.commands import clip_rows, earmark_command, logged, start_earmark, wait_until
 from tests.support.tones import sentence, write_manifest, write_speech
@@ -61,7 +61,6 @@ def test_each_recording_is_decoded_once_for_all_systems(monkeypatch):
 
 def test_a_run_larger_than_the_spool_gives_the_same_transcripts(monkeypatch):
     monkeypatch.setattr(media, "SPOOL_SECONDS", 4)
-    monkeypatch.setattr(attempts, "SPOOL_SECONDS", 4)
     run(write_manifest("set", TEXTS[:7]), LOGGED)
     assert [row["pred_text"] for row in clip_rows("out")] == TEXTS[:7]
     assert len(logged("log.txt", "load")) == 3

@@ -88,9 +88,8 @@ def test_errors_are_the_fewest_possible_and_jiwer_agrees_on_the_pair():
 
 def test_the_sieve_passes_every_pair_that_would_be_respelled():
     rng = random.Random(4)
-    words = "healthcare,health care,health,i b m,ibm,nine one one,911,7 37,737,1 ²,日本,a,x y z u v w,xyzuvw".split(
-        ","
-    )
+    words = ["healthcare", "health care", "health", "i b m", "ibm", "x y z u v w", "xyzuvw", "a"]
+    words += ["nine one one", "911", "7 37", "737", "1 ²", "日本"]
     refs, hyps = ([" ".join(rng.choices(words, k=rng.randint(0, 9))) for _ in range(4000)] for _ in range(2))
     one_by_one = [
         (index, respelled)

@@ -6,12 +6,17 @@ from functools import cache
 import numpy as np
 
 from earmark.analysis.jackknife import Totals, interval, paired_difference
-from earmark.analysis.ranking import rank
+from earmark.analysis.ranking import rank_by
 from earmark.analysis.statistics import CELLS_A_BLOCK, block_count
 from earmark.scoring.alignment import list_edits
 from earmark.scoring.scorer import Scorer
 
 VERLI = ("openai-gpt-4o-transcribe", "deepgram-nova-3", "whisper-tiny")
+
+
+def rank(totals, unit, **options):
+    """From each system's totals over the same units."""
+    return rank_by(list(totals), lambda a, b: paired_difference(totals[a], totals[b]), unit, **options)
 
 
 @cache

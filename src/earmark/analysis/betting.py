@@ -13,7 +13,8 @@ from statistics import NormalDist
 
 import numpy as np
 
-from earmark.analysis.jackknife import ALPHA, Floats
+from earmark.analysis.jackknife import ALPHA
+from earmark.arrays import Floats
 
 BETS = (0.08, 0.25, 0.4, 0.45, 0.5, 0.55)
 """Shares of the stake to bet, each played with an equal part of it. Small bets find small leads."""

@@ -12,10 +12,10 @@ from earmark.analysis.jackknife import ALPHA, Difference, Interval, holm, paired
 from earmark.analysis.joining import Match
 from earmark.analysis.slicing import slices_of
 from earmark.analysis.statistics import Units, units_of
+from earmark.arrays import Mask
 from earmark.errors import InputError
 from earmark.records import BASE_CONDITION
 from earmark.scoring.alignment import Alignment, align
-from earmark.scoring.counts import Mask
 from earmark.scoring.units import mixed_units
 
 _CLIPS_SHOWN = 5

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from earmark.analysis.error_rates import ErrorRates, error_rates
 from earmark.analysis.evaluation import Evaluation
-from earmark.analysis.jackknife import Interval, paired_difference
+from earmark.analysis.jackknife import Interval
 from earmark.analysis.statistics import Units, units_of
 from earmark.records import Condition
 
@@ -32,8 +32,7 @@ def rows_under(evaluation: Evaluation, conditions: Sequence[Condition]) -> list[
 
 def _row(evaluation: Evaluation, units: Units, name: str, condition: Condition) -> ConditionRow:
     base, series = evaluation.series(name), evaluation.series(name, condition.name)
-    both = base.ok & series.ok
-    change = paired_difference(units.errors(series, both), units.errors(base, both))
+    change = units.difference(series, base, base.ok & series.ok)
     return ConditionRow(
         system=name,
         condition=condition.name,

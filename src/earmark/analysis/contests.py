@@ -45,8 +45,7 @@ def _ranked(systems: Mapping[str, Series], units: Units, *, with_failed: bool) -
     def difference(first: str, second: str) -> Difference | None:
         if np.array_equal(heard[first], heard[second]):
             return paired_difference(own(first), own(second))
-        both = heard[first] & heard[second]
-        return paired_difference(units.errors(systems[first], both), units.errors(systems[second], both))
+        return units.difference(systems[first], systems[second], heard[first] & heard[second])
 
     return rank_by(list(systems), difference, units.kind)
 

@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.analysis.jackknife import Floats
-from earmark.recipes.pieces import Span
+from earmark.arrays import Floats
 from earmark.recipes.speech_regions import FrameScores
-from earmark.transcript import SAMPLE_RATE, Seconds
+from earmark.transcript import SAMPLE_RATE, Seconds, Span
 
 _LEVELS = 1_000_000
 """Detectors give six decimals, so tallying scores at these levels loses nothing."""

@@ -6,7 +6,7 @@ from msgspec.structs import asdict
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.finding import Finding
 from earmark.analysis.ranking import Pair, Ranking
-from earmark.prices import load_prices
+from earmark.prices import known_total, load_prices
 from earmark.records import DECIDED_EARLY, Drop, SystemRecord
 from earmark.transcript import Usage
 
@@ -75,5 +75,5 @@ def _saving(system: SystemRecord, evaluation: Evaluation) -> Saving:
         system=system.name,
         clips_heard=int((~series.skipped).sum()),
         seconds_saved=sum(seconds),
-        usd_saved=None if None in charges else sum(filter(None, charges)),
+        usd_saved=known_total(charges),
     )

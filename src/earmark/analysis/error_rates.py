@@ -6,7 +6,7 @@ from earmark.analysis.evaluation import Series
 from earmark.analysis.finding import Finding
 from earmark.analysis.jackknife import Interval, interval
 from earmark.analysis.statistics import Units
-from earmark.scoring.counts import Ints, Mask
+from earmark.arrays import Ints, Mask
 
 
 class ErrorRates(Finding, frozen=True, kw_only=True):

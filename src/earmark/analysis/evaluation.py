@@ -6,12 +6,13 @@ from typing import Literal
 
 import numpy as np
 
+from earmark.arrays import Mask
 from earmark.config.schema import Config
 from earmark.errors import InputError, did_you_mean
 from earmark.records import BASE_CONDITION, Attempt, RunRecord
 from earmark.runfolder.data import RunData, SeriesKey
 from earmark.scoring.alignment import Alignment
-from earmark.scoring.counts import Counts, Mask
+from earmark.scoring.counts import Counts
 from earmark.scoring.scorer import References, Scorer
 from earmark.scoring.tally import Tally
 from earmark.transcript import Text, plain

@@ -18,8 +18,9 @@ from earmark.analysis.passages import (
     find_passages,
     may_loop,
 )
+from earmark.arrays import Mask
 from earmark.records import Attempt
-from earmark.scoring.counts import Counts, Mask
+from earmark.scoring.counts import Counts
 from earmark.scoring.units import has_character_units, mixed_slice, mixed_units, spoken_words
 from earmark.scoring.word_times import word_spans
 from earmark.transcript import Seconds, plain

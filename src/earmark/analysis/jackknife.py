@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earmark.analysis.student_t import critical_value, two_sided_p
+from earmark.arrays import Floats, Mask
 
 ALPHA = 0.05
 Z = 1.959964
 FEW_UNITS = 5
 
-Floats: TypeAlias = NDArray[np.float64]
 Interval: TypeAlias = tuple[float, float]
 
 _MOST_BURSTS = 4
@@ -50,7 +50,7 @@ class Totals:
         return float(self.amounts.sum() / self.sizes.sum()) if self.sizes.any() else None
 
     @property
-    def present(self) -> NDArray[np.bool_]:
+    def present(self) -> Mask:
         return np.not_equal(self.sizes, 0) | np.not_equal(self.amounts, 0)
 
     def left_out(self) -> Floats:

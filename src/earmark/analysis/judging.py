@@ -10,11 +10,11 @@ from earmark.analysis.costs import Pricing
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.finding import Finding
 from earmark.analysis.judge_checks import Kinship, ReferenceCheck, check_against_references, kinships
-from earmark.analysis.judge_scores import JudgeScores as JudgeScores
-from earmark.analysis.judge_scores import Sample, Verdicts
+from earmark.analysis.judge_scores import JudgeScores, Sample, Verdicts
 from earmark.analysis.ranking import Ranking
+from earmark.arrays import Ints
+from earmark.prices import known_total
 from earmark.runfolder.verdicts import JUDGE_TABLE, UNCLEAR, JudgeRecord
-from earmark.scoring.counts import Ints
 
 
 class JudgedContent(Finding, frozen=True):
@@ -97,5 +97,4 @@ def _cost(record: JudgeRecord, pricing: Pricing) -> float | None:
     if record.price_key is None:
         return 0.0
     price = pricing.price(record.name, record.price_key)
-    charges = [price.charge(usage) if price else None for usage in record.usage]
-    return None if None in charges else float(sum(filter(None, charges)))
+    return known_total([price.charge(usage) if price else None for usage in record.usage])

@@ -10,10 +10,11 @@ from earmark.analysis.corrections import Answer, Corrections, kept_corrections, 
 from earmark.analysis.disputes import Dispute, Disputes, disputes_of
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.finding import Finding
-from earmark.analysis.jackknife import ALPHA, Floats
+from earmark.analysis.jackknife import ALPHA
 from earmark.analysis.ranking import Pair, Ranking, unbeaten
 from earmark.analysis.reference_checks import Fix, confirmed_fixes
 from earmark.analysis.spans import Line, errors_in
+from earmark.arrays import Floats
 
 
 class Lead(Finding, frozen=True):

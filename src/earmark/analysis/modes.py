@@ -2,7 +2,7 @@
 
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.finding import Finding
-from earmark.analysis.jackknife import Interval, paired_difference
+from earmark.analysis.jackknife import Interval
 from earmark.analysis.statistics import units_of
 from earmark.records import SystemRecord
 
@@ -36,7 +36,7 @@ def _row(evaluation: Evaluation, system: SystemRecord, offline: str | None) -> M
     change = None
     if offline and offline != system.name:
         own, base, units = evaluation.series(system.name), evaluation.series(offline), units_of(evaluation)
-        change = paired_difference(units.errors(own, own.ok & base.ok), units.errors(base, own.ok & base.ok))
+        change = units.difference(own, base, own.ok & base.ok)
     recipe = system.recipe
     return ModeRow(
         system.name,

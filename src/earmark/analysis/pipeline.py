@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.finding import Finding
-from earmark.analysis.jackknife import Interval, paired_difference
+from earmark.analysis.jackknife import Interval
 from earmark.analysis.statistics import units_of
+from earmark.arrays import Floats
 from earmark.recipes.subtitles.labels import Label, language_labels
 from earmark.recipes.subtitles.trace import AUDIT_TABLE, BEFORE_DECODING, GATES, Audit, Region, Trace
 from earmark.records import Attempt, Change, Clip, SystemRecord
@@ -141,8 +142,7 @@ def _gain(
             return None, None
         text = _undone(each.segments, [change for change in changes if change.gate == gate])
         attempts[each.place] = msgspec.structs.replace(each.attempt, transcript=text)
-    units = units_of(evaluation)
-    gain = paired_difference(units.errors(evaluation.rescored(attempts)), units.errors(own))
+    gain = units_of(evaluation).difference(evaluation.rescored(attempts), own)
     return (gain.value, gain.interval) if gain else (None, None)
 
 
@@ -175,7 +175,7 @@ def _language_accuracy(heard: Sequence[_Heard]) -> LanguageAccuracy | None:
 
 def _right_of_labelled(
     labels: Sequence[Label], spans: Sequence[Region | Segment], languages: Sequence[str | None]
-) -> NDArray[np.float64]:
+) -> Floats:
     """Seconds of the spans that are in their label's language, and seconds that have a label."""
     seconds = np.zeros(2)
     for language in sorted({label.language for label in labels}):

@@ -1,13 +1,13 @@
 """Who is best, and who cannot be told from the best: a paired test between every two systems."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from itertools import combinations
 
 from msgspec import field
 from msgspec.structs import replace
 
 from earmark.analysis.finding import Finding
-from earmark.analysis.jackknife import ALPHA, Difference, Interval, Totals, holm, paired_difference
+from earmark.analysis.jackknife import ALPHA, Difference, Interval, holm
 from earmark.analysis.student_t import critical_value
 
 _NORMAL_DEGREES = 10_000
@@ -53,17 +53,6 @@ class Ranking(Finding, frozen=True):
         return None
 
 
-def rank(totals: Mapping[str, Totals], unit: str, *, higher_is_better: bool = False) -> Ranking:
-    """From each system's totals over the same units. A pair is compared on the units that both have."""
-
-    def difference(first: str, second: str) -> Difference | None:
-        both = totals[first].present & totals[second].present
-        return paired_difference(totals[first][both], totals[second][both])
-
-    names = [name for name, each in totals.items() if each.ratio is not None]
-    return rank_by(names, difference, unit, higher_is_better=higher_is_better)
-
-
 def rank_by(
     names: Sequence[str],
     difference: Callable[[str, str], Difference | None],
@@ -71,7 +60,7 @@ def rank_by(
     *,
     higher_is_better: bool = False,
 ) -> Ranking:
-    """For where each pair has its own audio. A system alone has won nothing."""
+    """Each pair is tested on its own audio. A system alone has won nothing."""
     tested = {pair: found for pair in combinations(names, 2) if (found := difference(*pair))}
     pairs = []
     corrected = holm([found.p for found in tested.values()])

@@ -10,7 +10,7 @@ from earmark.analysis.corrections import Answer
 from earmark.analysis.disputes import working_systems
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.finding import Finding
-from earmark.analysis.rewording import Change, narrowed, reworded
+from earmark.analysis.rewording import Rewrite, narrowed, reworded
 from earmark.analysis.spans import Line, Span, differing
 from earmark.storage import text_digest
 from earmark.transcript import as_transcript, plain
@@ -35,7 +35,7 @@ def reference_checks(evaluation: Evaluation) -> list[Span]:
 
 
 def confirmed_fixes(evaluation: Evaluation, answers: Mapping[str, Answer]) -> list[Fix]:
-    changes: dict[int, list[Change]] = defaultdict(list)
+    changes: dict[int, list[Rewrite]] = defaultdict(list)
     lines = {}
     for span in reference_checks(evaluation):
         if span.key in answers and len(heard := answers[span.key].heard) == 1:
@@ -79,7 +79,7 @@ def _checks(evaluation: Evaluation) -> Iterator[Span]:
                 yield span
 
 
-def _change(evaluation: Evaluation, span: Span, heard: str) -> Change | None:
+def _change(evaluation: Evaluation, span: Span, heard: str) -> Rewrite | None:
     by_character = span.line.places is not None
     if heard in span.windows:
         return narrowed(
@@ -90,7 +90,7 @@ def _change(evaluation: Evaluation, span: Span, heard: str) -> Change | None:
     )
 
 
-def _fixes(evaluation: Evaluation, clip: int, line: Line, changes: Sequence[Change]) -> Iterator[Fix]:
+def _fixes(evaluation: Evaluation, clip: int, line: Line, changes: Sequence[Rewrite]) -> Iterator[Fix]:
     written = plain(evaluation.references[clip])
     for start, stop, text in reworded(written, line, changes, lambda w: " ".join(evaluation.words(clip, w))):
         yield Fix(evaluation.clips[clip].id, start, stop, written[start:stop], text)

@@ -13,7 +13,7 @@ _OPENING, _CLOSING = '"“‘([¿¡«', '"”)].,;:!?…»。、，！？'
 _OUTER_MARKS = re.compile(f"([{re.escape(_OPENING)}]*)(.*?)([{re.escape(_CLOSING)}]*)", re.DOTALL)
 
 
-class Change(NamedTuple):
+class Rewrite(NamedTuple):
     start: int
     stop: int
     text: str
@@ -28,26 +28,26 @@ class _Piece(NamedTuple):
     stop: int
 
 
-def narrowed(line: Line, start: int, stop: int, heard: Line) -> Change | None:
+def narrowed(line: Line, start: int, stop: int, heard: Line) -> Rewrite | None:
     """The least change that makes those units of `line` into `heard`."""
     found = edits(line.units[start:stop], heard.units).as_opcodes()
     changed = [each for each in found if each.tag != "equal"]
     if not changed:
         return None
     text = heard.between(changed[0].dest_start, changed[-1].dest_end)
-    return Change(start + changed[0].src_start, start + changed[-1].src_end, text)
+    return Rewrite(start + changed[0].src_start, start + changed[-1].src_end, text)
 
 
 def reworded(
-    written: str, line: Line, changes: Sequence[Change], normalize: Callable[[str], str]
-) -> Iterator[Change]:
+    written: str, line: Line, changes: Sequence[Rewrite], normalize: Callable[[str], str]
+) -> Iterator[Rewrite]:
     """From changes in units of `line`, in order, to changes in characters of `written`.
 
     A change inside what the normaliser rewrote, such as "don't" or a number in words, replaces all of that.
     """
     pieces = list(_pieces(written, line, normalize))
     lasts, firsts = [piece.last for piece in pieces[:-1]], [piece.first for piece in pieces]
-    groups: list[tuple[int, int, list[Change]]] = []
+    groups: list[tuple[int, int, list[Rewrite]]] = []
     for change in changes:
         before = bisect_right(lasts, change.start) - 1
         after, own = bisect_left(firsts, change.stop, lo=before + 1), [change]
@@ -84,7 +84,7 @@ def _pieces(written: str, line: Line, normalize: Callable[[str], str]) -> Iterat
     yield sure[-1]
 
 
-def _set_in(written: str, start: int, stop: int, text: str, spaced: bool) -> Change:
+def _set_in(written: str, start: int, stop: int, text: str, spaced: bool) -> Rewrite:
     """In the case of what it replaces, within the same spaces and punctuation."""
     old, new = written[start:stop], text.strip()
     first = start + len(old) - len(old.lstrip())
@@ -94,12 +94,12 @@ def _set_in(written: str, start: int, stop: int, text: str, spaced: bool) -> Cha
     if not parts[2]:
         gap = " " if spaced and written.strip() else ""
         if stop < len(written):
-            return Change(stop, stop, new + gap)
+            return Rewrite(stop, stop, new + gap)
         end = len(written.rstrip().rstrip(_CLOSING))
-        return Change(end, end, gap + new)
+        return Rewrite(end, end, gap + new)
     first, last = first + parts.start(2), first + parts.end(2)
     if not new and not parts[1] and written[first - 1 : first] == " ":
         first -= 1
     elif not new and written[last : last + 1] == " ":
         last += 1
-    return Change(first, last, new)
+    return Rewrite(first, last, new)

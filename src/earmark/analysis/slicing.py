@@ -9,10 +9,10 @@ from typing import Any, Literal
 
 import numpy as np
 
+from earmark.arrays import Ints
 from earmark.config.slices import SlicesConfig, Slot, is_range
 from earmark.errors import InputError, did_you_mean
 from earmark.records import Clip
-from earmark.scoring.counts import Ints
 from earmark.scoring.units import mixed_units
 from earmark.transcript import plain
 

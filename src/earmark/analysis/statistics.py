@@ -2,7 +2,7 @@
 
     units = units_of(evaluation, clips)            # a mask or indices; by default, all with a reference
     interval(units.errors(series))                 # of the headline rate
-    paired_difference(units.errors(a, both), units.errors(b, both))
+    units.difference(a, b, both)
     interval(units.totals(score * seconds, seconds))    # a weighted mean is a pooled ratio too
 
 `interval` and `paired_difference` are in `jackknife.py`; `ranking.py` compares many systems.
@@ -18,11 +18,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earmark.analysis.evaluation import Evaluation, Series
-from earmark.analysis.jackknife import FEW_UNITS, Floats, Totals
+from earmark.analysis.jackknife import FEW_UNITS, Difference, Totals, paired_difference
+from earmark.arrays import Floats, Ints, Mask
 from earmark.config.decision import Unit
 from earmark.errors import InputError
 from earmark.scoring.alignment import list_edits
-from earmark.scoring.counts import Counts, Ints, Mask
+from earmark.scoring.counts import Counts
 from earmark.scoring.units import characters, mixed_units
 
 _Split: TypeAlias = Callable[[str], Sequence[str]]
@@ -74,6 +75,10 @@ class Units:
                 cells = (start + width * (positions + 0.5) / max(size, 1)).astype(np.intp)
                 column += np.bincount(np.clip(cells, 0, len(column) - 1), minlength=len(column))
         return self._gathered(errors, sizes, counted=True)
+
+    def difference(self, first: Series, second: Series, mask: Mask | None = None) -> Difference | None:
+        """The first's headline rate less the second's, tested on those clips of `mask`."""
+        return paired_difference(self.errors(first, mask), self.errors(second, mask))
 
     def _summed(self, column: NDArray[Any], kept: Mask | slice) -> Floats:
         """Both have an entry for each clip that is covered."""

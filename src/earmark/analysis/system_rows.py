@@ -11,10 +11,12 @@ from earmark.analysis.error_rates import ErrorRates, error_rates
 from earmark.analysis.evaluation import Evaluation, Series
 from earmark.analysis.finding import Finding
 from earmark.analysis.jackknife import Interval, interval
-from earmark.analysis.judging import JudgeScores, Judging
+from earmark.analysis.judge_scores import JudgeScores
+from earmark.analysis.judging import Judging
 from earmark.analysis.statistics import Units
+from earmark.arrays import Mask
 from earmark.records import SystemRecord
-from earmark.scoring.counts import Mask, share
+from earmark.scoring.counts import share
 from earmark.transcript import plain
 
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from earmark.analysis.evaluation import Evaluation, Series
 from earmark.analysis.finding import Finding
-from earmark.scoring.counts import Counts, Hits, Mask, share
+from earmark.arrays import Mask
+from earmark.scoring.counts import Counts, Hits, share
 from earmark.scoring.formatting import formatting_hits, is_cased, is_punctuated
 from earmark.scoring.scorer import References
 from earmark.scoring.tally import Confused, Tally

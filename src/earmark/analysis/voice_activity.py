@@ -10,11 +10,10 @@ import numpy as np
 from earmark.analysis.detection import Overlap, ScoreTally, Truth
 from earmark.analysis.finding import Finding
 from earmark.analysis.jackknife import Interval, Totals, interval
-from earmark.recipes.pieces import Span
 from earmark.recipes.speech_regions import FrameScores, RegionRules, regions_of
 from earmark.records import Clip
 from earmark.scoring.counts import share
-from earmark.transcript import SAMPLE_RATE, Seconds
+from earmark.transcript import SAMPLE_RATE, Seconds, Span
 
 THRESHOLDS = tuple(step / 20 for step in range(1, 20))
 

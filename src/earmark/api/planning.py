@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 from earmark.analysis.finding import Finding
 from earmark.api.result import Result
+from earmark.config.fields import optional_path
 from earmark.config.schema import Config
 from earmark.datasets.dataset import Dataset
 from earmark.datasets.inputs import load_clips
@@ -13,6 +14,7 @@ from earmark.errors import InputError
 from earmark.execution.attempts import Plan, rehearse
 from earmark.execution.estimate import PlannedModel, Rehearsal, authorise, plan_key
 from earmark.execution.workbench import Workbench
+from earmark.prices import known_total
 from earmark.rendering.blocks import Cell, Paragraph, Section, Table
 from earmark.rendering.figures import counted, dollars, duration
 from earmark.rendering.progress import TerminalObserver
@@ -66,17 +68,16 @@ def load_dataset(config: Config) -> Dataset:
         raise InputError("no input. Name a recording, a folder or a manifest.")
     return load_clips(
         config.inputs,
-        reference=Path(config.reference) if config.reference else None,
-        alternatives=Path(config.scoring.alternatives) if config.scoring.alternatives else None,
+        reference=optional_path(config.reference),
+        alternatives=optional_path(config.scoring.alternatives),
         limit=config.limit,
     )
 
 
 async def rehearse_plan(bench: Workbench, plan: Plan) -> Rehearsal:
     rehearsal = Rehearsal(bench.budget)
-    for block in plan.blocks():
-        await rehearse(bench, rehearsal, plan.systems, plan.jobs(bench, block))
-        bench.media.make_room()
+    for block in bench.media.blocks(plan.clips):
+        await rehearse(bench, rehearsal, plan.systems, plan.jobs(bench, plan.clips[block]))
     await rehearse(bench, rehearsal, plan.systems, iter(plan.probe))
     return rehearsal
 
@@ -90,7 +91,7 @@ def approve(bench: Workbench, plan: Plan, rehearsal: Rehearsal) -> DryRun | None
             systems=planned,
             clips=len(plan.clips),
             audio_seconds=sum(clip.duration or 0.0 for clip in plan.clips),
-            cost_usd=None if None in costs else sum(filter(None, costs)),
+            cost_usd=known_total(costs),
         )
     if any(each.cost_usd for each in planned):
         carried = bench.budget.resume(

@@ -11,6 +11,7 @@ import msgspec
 from earmark.analysis.corrections import with_corrections
 from earmark.api.corrections_file import read_corrections
 from earmark.api.results import Results, conclude, with_config
+from earmark.config.fields import optional_path
 from earmark.config.load import load_config
 from earmark.config.schema import Config
 from earmark.datasets.pairing import attach_references
@@ -66,7 +67,7 @@ def inherited_settings(data: RunData) -> dict[str, Any]:
 
 
 def _with_reference(data: RunData, config: Config) -> RunData:
-    alternatives = Path(config.scoring.alternatives) if config.scoring.alternatives else None
+    alternatives = optional_path(config.scoring.alternatives)
     dataset = attach_references(data.clips, Path(str(config.reference)), alternatives)
     earlier = [note for note in data.record.notes if "reference" not in note]
     return replace(

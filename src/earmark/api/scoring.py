@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from earmark.api.results import Results, collector_paused, conclude, new_record
+from earmark.config.fields import optional_path
 from earmark.config.load import load_config
 from earmark.datasets.pairing import Source, pair_transcripts
 from earmark.records import BASE_CONDITION, Attempt, SystemRecord
@@ -21,7 +22,7 @@ def score(
 ) -> Results:
     """Score transcripts against a reference. A `str` is text and a `Path` is a file or folder."""
     resolved = load_config("score", settings, config, overrides)
-    alternatives = Path(resolved.scoring.alternatives) if resolved.scoring.alternatives else None
+    alternatives = optional_path(resolved.scoring.alternatives)
     paired = pair_transcripts(reference, hypotheses, alternatives=alternatives)
     clips = paired.clips[: resolved.limit]
     series = {

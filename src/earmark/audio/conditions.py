@@ -67,13 +67,9 @@ def recorded_sources(conditions: Sequence[Condition]) -> list[str]:
     return [source for source in dict.fromkeys(named) if source not in BUILT_IN]
 
 
-def apply_condition(
+def augment(
     sound: Sound, condition: Condition, seed: int, noises: Mapping[str, NoiseSource] = BUILT_IN
-) -> Sound:
-    return augment(sound, condition, seed, noises).sound
-
-
-def augment(sound: Sound, condition: Condition, seed: int, noises: Mapping[str, NoiseSource]) -> Augmented:
+) -> Augmented:
     """Draws depend on the seed and the clip's audio alone, so each step of a ladder has the same noise."""
     result = Augmented(sound)
     for place, fields in enumerate(condition.effects):

@@ -11,7 +11,7 @@ import soxr
 from numpy.typing import NDArray
 
 from earmark.audio.computed import Computed, read_around
-from earmark.audio.encode import encode_audio
+from earmark.audio.encode import encode_audio, pcm_frame
 from earmark.audio.levels import frame_powers, peak, speech_frames
 from earmark.audio.sound import Samples, Sound
 from earmark.transcript import SAMPLE_RATE, Seconds
@@ -99,9 +99,7 @@ def over_telephone(sound: Sound) -> Sound:
         from scipy.signal import firwin, oaconvolve
 
         band = firwin(513, _TELEPHONE_BAND, pass_zero=False, fs=SAMPLE_RATE)
-        pcm = np.clip(np.rint(oaconvolve(samples, band, "same")[::2] * 32768), -32768, 32767)
-        frame = av.AudioFrame.from_ndarray(pcm.astype(np.int16)[None], format="s16", layout="mono")
-        frame.sample_rate = _TELEPHONE_RATE
+        frame = pcm_frame(oaconvolve(samples, band, "same")[::2], _TELEPHONE_RATE)
         file = io.BytesIO()
         with av.open(file, "w", format="wav") as output:
             stream = output.add_stream("pcm_mulaw", rate=_TELEPHONE_RATE, layout="mono")

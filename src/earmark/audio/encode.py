@@ -18,6 +18,13 @@ _CODECS: dict[Container, str] = {"wav": "pcm_s16le", "flac": "flac", "ogg": "lib
 _FAST_OPUS = {"compression_level": "0", "frame_duration": "60"}
 
 
+def pcm_frame(samples: Samples, rate: int = SAMPLE_RATE) -> av.AudioFrame:
+    pcm = np.clip(np.rint(samples * 32768), -32768, 32767).astype(np.int16)
+    frame = av.AudioFrame.from_ndarray(pcm[None], format="s16", layout="mono")
+    frame.sample_rate = rate
+    return frame
+
+
 def write_audio(
     file: BinaryIO,
     blocks: Iterable[Samples],
@@ -36,10 +43,7 @@ def write_audio(
             stream.bit_rate = bit_rate
         output.start_encoding()
         for block in filter(len, blocks):
-            pcm = np.clip(np.rint(block * 32768), -32768, 32767).astype(np.int16)
-            frame = av.AudioFrame.from_ndarray(pcm[None], format="s16", layout="mono")
-            frame.sample_rate = SAMPLE_RATE
-            output.mux(stream.encode(frame))
+            output.mux(stream.encode(pcm_frame(block)))
         output.mux(stream.encode(None))
 
 

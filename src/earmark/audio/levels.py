@@ -1,11 +1,11 @@
 """How loud a sound is, and where, in one pass and little memory."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from earmark.arrays import Floats, Mask
 from earmark.audio.computed import BLOCK
 from earmark.audio.sound import Sound
-from earmark.transcript import SAMPLE_RATE, Seconds
+from earmark.transcript import SAMPLE_RATE, Span
 
 _FRAME = SAMPLE_RATE // 100
 _SPEECH_RANGE_DB = 25.0
@@ -15,7 +15,7 @@ _SHORTEST_SILENCE_FRAMES = 5
 _INAUDIBLE_POWER = 1e-10
 
 
-def frame_powers(sound: Sound) -> NDArray[np.float64]:
+def frame_powers(sound: Sound) -> Floats:
     """The power of each 10 ms, less any constant offset, which nobody hears."""
     powers = [np.empty(0)]
     for block in sound.blocks(BLOCK):
@@ -26,11 +26,11 @@ def frame_powers(sound: Sound) -> NDArray[np.float64]:
     return np.concatenate(powers)
 
 
-def speech_frames(powers: NDArray[np.float64]) -> NDArray[np.bool_]:
+def speech_frames(powers: Floats) -> Mask:
     return _within(powers, _SPEECH_RANGE_DB)
 
 
-def audible_spans(sound: Sound) -> list[tuple[Seconds, Seconds]]:
+def audible_spans(sound: Sound) -> list[Span]:
     """All but its stretches of digital silence."""
     audible = np.flatnonzero(_within(frame_powers(sound), _AUDIBLE_RANGE_DB))
     runs = np.split(audible, np.flatnonzero(np.diff(audible) > _SHORTEST_SILENCE_FRAMES) + 1)
@@ -41,10 +41,10 @@ def peak(sound: Sound) -> float:
     return max((float(np.abs(block).max()) for block in sound.blocks(BLOCK)), default=0.0)
 
 
-def _within(powers: NDArray[np.float64], decibels: float) -> NDArray[np.bool_]:
+def _within(powers: Floats, decibels: float) -> Mask:
     """Measured down from the level that has half the energy above it, which no amount of silence moves."""
     ranked = np.sort(powers)
     energy = np.cumsum(ranked)
     typical = ranked[np.searchsorted(energy, energy[-1] / 2)]
-    found: NDArray[np.bool_] = powers > max(typical * 10 ** (-decibels / 10), _INAUDIBLE_POWER)
+    found: Mask = powers > max(typical * 10 ** (-decibels / 10), _INAUDIBLE_POWER)
     return found

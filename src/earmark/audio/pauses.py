@@ -3,10 +3,10 @@
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
+from earmark.arrays import Floats
 from earmark.audio.sound import Samples, Sound
-from earmark.transcript import SAMPLE_RATE, Seconds
+from earmark.transcript import SAMPLE_RATE, Seconds, Span
 
 _FRAME = SAMPLE_RATE // 50
 _VOICE_BAND = slice(4, 80)  # 200 to 4,000 Hz in a frame's spectrum, which leaves out rumble and hiss.
@@ -16,7 +16,7 @@ _LONGEST_SEARCH = 60 * SAMPLE_RATE
 _DECIBELS_FOR_LENGTH = 3.0  # Of two pauses that are about as good, the later one saves steps.
 
 
-def cut_at_pauses(sound: Sound, max_seconds: Seconds) -> list[tuple[Seconds, Seconds]]:
+def cut_at_pauses(sound: Sound, max_seconds: Seconds) -> list[Span]:
     """Contiguous pieces that cover the sound, none longer than `max_seconds`.
 
     Only the stretch in which each cut may fall is read, a minute at most.
@@ -41,7 +41,7 @@ def _best_pause(sound: Sound, earliest: int, latest: int) -> int:
     return int(middles[cost.argmin()])
 
 
-def _loudness(samples: Samples) -> NDArray[np.float64]:
+def _loudness(samples: Samples) -> Floats:
     """Decibels in the voice band around each frame."""
     frames = samples[: len(samples) // _FRAME * _FRAME].reshape(-1, _FRAME) * np.hanning(_FRAME)
     power = (np.abs(np.fft.rfft(frames)[:, _VOICE_BAND]) ** 2).sum(axis=1) + 1e-6
@@ -49,5 +49,5 @@ def _loudness(samples: Samples) -> NDArray[np.float64]:
         np.convolve(np.pad(power, width // 2, "edge"), np.ones(width) / width, "valid")
         for width in _PAUSE_FRAMES
     ]
-    decibels: NDArray[np.float64] = 10 * np.log10(around).mean(axis=0)
+    decibels: Floats = 10 * np.log10(around).mean(axis=0)
     return decibels

@@ -9,7 +9,7 @@ from pathlib import Path
 from earmark.backends.base import Checkpoint
 from earmark.errors import InputError, MissingRequirement
 from earmark.keys import without_secrets
-from earmark.storage import file_digest, file_stamp, models_folder, text_digest
+from earmark.storage import file_digest, file_stamp, models_folder, text_digest, write_whole
 
 may_download = ContextVar("may_download", default=True)
 
@@ -37,7 +37,7 @@ def fetch(model: str, patterns: Sequence[str], revision: str | None = None) -> C
         folder, is_whole = _download(model, patterns, revision)
         files = [folder, *(file for pattern in patterns for file in folder.glob(pattern))]
         if is_whole:
-            _remember(receipt, "\n".join(map(str, files)))
+            write_whole(receipt, "\n".join(map(str, files)).encode())
     return Checkpoint(str(files[0]), files[0].name)
 
 
@@ -72,18 +72,9 @@ def _download(model: str, patterns: Sequence[str], revision: str | None) -> tupl
 def _remembered_digest(file: Path) -> str:
     memo = _memo("digests", file_stamp(file))
     if not memo.exists():
-        _remember(memo, file_digest(file))
+        write_whole(memo, file_digest(file).encode())
     return memo.read_text("utf-8")
 
 
 def _memo(kind: str, subject: str) -> Path:
     return models_folder() / kind / text_digest(subject)
-
-
-def _remember(memo: Path, text: str) -> None:
-    from tempfile import NamedTemporaryFile
-
-    memo.parent.mkdir(parents=True, exist_ok=True)
-    with NamedTemporaryFile("w", encoding="utf-8", dir=memo.parent, delete=False) as draft:
-        draft.write(text)
-    Path(draft.name).replace(memo)

@@ -1,5 +1,6 @@
 """How a setting is declared. Its flag, keyword argument, YAML key and help all follow from that."""
 
+from pathlib import Path
 from typing import Any
 
 from msgspec import Meta, Struct
@@ -7,6 +8,10 @@ from msgspec import Meta, Struct
 
 class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     pass
+
+
+def optional_path(name: str | None) -> Path | None:
+    return Path(name) if name else None
 
 
 def setting(

@@ -14,18 +14,13 @@ from earmark.config.conditions import with_noise_paths
 from earmark.config.nemo import translate_nemo
 from earmark.config.schema import Config, Setting, all_settings, settings_of
 from earmark.errors import InputError, did_you_mean
-from earmark.text_files import read_text
+from earmark.text_files import is_unicode, read_text
 
 _OVERRIDE = re.compile(r"\+{0,2}([A-Za-z_][\w.-]*)=(.*)", re.DOTALL)
 
 
 def is_override(argument: str) -> bool:
     return bool(_OVERRIDE.fullmatch(argument)) and not os.path.exists(argument)  # noqa: PTH110
-
-
-def is_unicode(text: str) -> bool:
-    """False for a file name or an argument whose bytes are in another encoding."""
-    return text.isascii() or not re.search("[\ud800-\udfff]", text)
 
 
 def load_config(

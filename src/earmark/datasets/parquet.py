@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
-from tempfile import NamedTemporaryFile
 from typing import IO, Any
 
 from earmark.datasets.columns import columns_of
@@ -16,7 +15,7 @@ from earmark.datasets.ids import default_id
 from earmark.datasets.manifests import read_manifest
 from earmark.datasets.tables import Row
 from earmark.errors import InputError, MissingRequirement, install_command
-from earmark.storage import store_folder
+from earmark.storage import dataset_audio_folder, write_whole
 
 _BATCH_ROWS = 16
 
@@ -112,10 +111,7 @@ def _written(audio: dict[str, Any]) -> str:
     name = hashlib.sha256(audio["bytes"]).hexdigest()[:32] + (
         suffix if re.fullmatch(r"\.\w{1,5}", suffix) else ""
     )
-    target = store_folder().absolute() / "dataset-audio" / name
+    target = dataset_audio_folder() / name
     if not target.exists():
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with NamedTemporaryFile(dir=target.parent, delete=False) as partial_file:
-            partial_file.write(audio["bytes"])
-        Path(partial_file.name).replace(target)
+        write_whole(target, audio["bytes"])
     return str(target)

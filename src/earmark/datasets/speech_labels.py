@@ -14,9 +14,9 @@ from earmark.datasets.times import parse_seconds
 from earmark.errors import InputError
 from earmark.records import Clip
 from earmark.text_files import read_text
-from earmark.transcript import Seconds
+from earmark.transcript import Span
 
-Turns: TypeAlias = list[tuple[Seconds, Seconds]]
+Turns: TypeAlias = list[Span]
 """On the recording's clock. They may overlap, and an empty list says that nobody speaks."""
 
 _SUFFIXES = (".rttm", ".txt", ".lab")
@@ -52,7 +52,7 @@ def _rttm(lines: Sequence[tuple[int, str]], path: Path) -> dict[str, Turns]:
     return dict(found)
 
 
-def _audacity(lines: Sequence[tuple[int, str]], path: Path) -> Iterator[tuple[Seconds, Seconds]]:
+def _audacity(lines: Sequence[tuple[int, str]], path: Path) -> Iterator[Span]:
     first = next((at for at, (_, line) in enumerate(lines) if _HAS_A_TIME.search(line)), 0)
     if any("duration" in line.lower() for _, line in lines[:first][-1:]):
         raise InputError(f"gives durations where ends belong. {_AUDACITY}", path, lines[first - 1][0])

@@ -5,19 +5,17 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import product
 
-from earmark.audio.conditions import apply_condition
+from earmark.audio.conditions import augment
 from earmark.audio.noises import BUILT_IN, NoiseSource
 from earmark.audio.sound import Sound
 from earmark.backends.model import Model
 from earmark.errors import StepFailed, StepSkipped
 from earmark.execution.estimate import NotRehearsed, Rehearsal
-from earmark.execution.media import SPOOL_SECONDS
 from earmark.execution.observer import Advance
 from earmark.execution.steps import Step
 from earmark.execution.workbench import Workbench
 from earmark.recipes.system import System
 from earmark.records import BASE_CONDITION, Attempt, Clip, Condition, Status
-from earmark.transcript import Seconds
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,28 +46,34 @@ class Plan:
         """Condition by condition, so that a spend cap cuts the added ones first."""
         for condition, repeat in product(self.conditions, range(self.repeats)):
             for clip in clips:
-                sound = apply_condition(bench.media.sound(clip), condition, bench.config.seed, self.noises)
+                sound = augment(bench.media.sound(clip), condition, bench.config.seed, self.noises).sound
                 yield Job(clip.id, sound, condition.name, repeat)
 
-    def blocks(self) -> Iterator[Sequence[Clip]]:
-        """As many clips at a time as the spool holds."""
-        first, seconds = 0, 0.0
-        for index, clip in enumerate(self.clips, 1):
-            seconds += clip.duration or 0.0
-            if seconds > SPOOL_SECONDS or index == len(self.clips):
-                yield self.clips[first:index]
-                first, seconds = index, 0.0
+
+class Progress:
+    """Moves a bar through one sound as a model hears its pieces, and never past its length."""
+
+    def __init__(self, model: Model, sound: Sound, advance: Advance) -> None:
+        self._model, self._advance, self._unheard = model, advance, sound.duration
+
+    def on_step(self, model: Model, step: Step) -> None:
+        if model.key == self._model.key and step.operation not in ("write_down", "detect_language"):
+            heard = min(step.sound.duration, self._unheard)
+            self._unheard -= heard
+            self._advance(heard)
+
+    def finish(self) -> None:
+        self._advance(self._unheard)
 
 
 async def execute_plan(bench: Workbench, plan: Plan, keep: Callable[[Attempt], None]) -> None:
     with ExitStack() as bars:
         seconds = sum(clip.duration or 0.0 for clip in plan.clips) * len(plan.conditions) * plan.repeats
         advances = {s.name: bars.enter_context(bench.observer.task(s.name, seconds)) for s in plan.systems}
-        for block in plan.blocks():
+        for block in bench.media.blocks(plan.clips):
             for group in turns(plan.systems):
-                await hear(bench, group, plan.jobs(bench, block), keep, advances)
+                await hear(bench, group, plan.jobs(bench, plan.clips[block]), keep, advances)
                 await bench.pool.release()
-            bench.media.make_room()
 
 
 def turns(systems: Sequence[System]) -> list[list[System]]:
@@ -96,23 +100,15 @@ async def hear(
 
 
 async def attempt(bench: Workbench, system: System, job: Job, advance: Advance) -> Attempt:
-    unheard: Seconds = job.sound.duration
-
-    def on_step(model: Model, step: Step) -> None:
-        nonlocal unheard
-        if model is system.recipe.model:
-            heard = min(step.sound.duration, unheard)
-            unheard -= heard
-            advance(heard)
-
-    runner = bench.runner(job.repeat, on_step)
+    progress = Progress(system.recipe.model, job.sound, advance)
+    runner = bench.runner(job.repeat, progress.on_step)
     status: Status = "ok"
     recognition = reason = None
     try:
         recognition = await system.recipe.transcribe(runner, job.sound)
     except (StepFailed, StepSkipped) as error:
         status, reason = "failed" if isinstance(error, StepFailed) else "skipped", str(error)
-    advance(unheard)
+    progress.finish()
     outcomes = runner.outcomes
     return Attempt(
         system.name,

@@ -7,7 +7,6 @@ import asyncio
 import logging
 import os
 import site
-import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -29,6 +28,7 @@ from earmark.execution.steps import Done, Lane
 from earmark.execution.store import Store
 from earmark.execution.worker import Worker
 from earmark.records import Footprint
+from earmark.storage import models_folder, write_whole
 
 _PREPARED = ("checkpoint", "traits", "key")
 
@@ -153,9 +153,9 @@ def _connect(address: str) -> dict[str, str]:
             raise InputError(f"cannot reach a Ray cluster at {address} ({error}).") from None
     # A Ray head asks cloud metadata addresses who hosts it, even with usage statistics off,
     # unless it finds this file.
-    home = tempfile.mkdtemp(prefix="earmark-ray-")
-    Path(home, "ray_bootstrap_config.yaml").write_text("{}")
-    private = {"HOME": home, "PYTHONUSERBASE": site.getuserbase(), "RAY_USAGE_STATS_ENABLED": "0"}
+    home = models_folder().absolute() / "ray-home"
+    write_whole(home / "ray_bootstrap_config.yaml", b"{}")
+    private = {"HOME": str(home), "PYTHONUSERBASE": site.getuserbase(), "RAY_USAGE_STATS_ENABLED": "0"}
     with patch.dict(os.environ, private):
         ray.init("local", include_dashboard=False, **quiet)
     return {"HOME": str(Path.home())}

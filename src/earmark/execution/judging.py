@@ -1,13 +1,12 @@
 """Has a judge hear a run, and rehearses that for the estimate."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from earmark.backends.judges.base import JudgeService
-from earmark.backends.model import Model
 from earmark.errors import InputError, StepFailed, StepSkipped
-from earmark.execution.attempts import Plan
+from earmark.execution.attempts import Plan, Progress
 from earmark.execution.estimate import Rehearsal
 from earmark.execution.steps import Step
 from earmark.execution.workbench import Workbench
@@ -49,15 +48,8 @@ async def judge_run(bench: Workbench, judge: Judge, data: RunData) -> RunData:
         nonlocal working
         clip, transcripts = data.clips[index], _transcripts(data, index)
         sound = bench.media.sound(clip)
-        unheard = sound.duration
-
-        def on_step(model: Model, step: Step) -> None:
-            nonlocal unheard
-            if model.key == judge.model.key and step.operation != "write_down":
-                advance(min(step.sound.duration, unheard))
-                unheard = max(unheard - step.sound.duration, 0.0)
-
-        runner = bench.runner(on_step=on_step)
+        progress = Progress(judge.model, sound, advance)
+        runner = bench.runner(on_step=progress.on_step)
         try:
             passages = await find_passages(runner, judge, sound)
         except StepFailed as error:
@@ -67,14 +59,14 @@ async def judge_run(bench: Workbench, judge: Judge, data: RunData) -> RunData:
             ]
         else:
             found[index] = await Sitting(runner, judge, clip, sound, passages).verdicts(transcripts)
-        advance(unheard)
+        progress.finish()
         usage.extend(each.usage for each in runner.outcomes if each.usage)
         working += sum(runner.stages.values())
 
     with bench.observer.task("Judging", sum(clip.duration or 0.0 for clip in data.clips)) as advance:
-        for block in _blocks(data.clips):
-            await bench.for_each((index for index in block if _transcripts(data, index)), one, judge.models)
-            bench.media.make_room()
+        for block in bench.media.blocks(data.clips):
+            heard = (index for index in range(block.start, block.stop) if _transcripts(data, index))
+            await bench.for_each(heard, one, judge.models)
     model, traits = judge.model, judge.model.traits
     usage += model.backend.wasted if isinstance(model.backend, JudgeService) else ()
     record = JudgeRecord(
@@ -125,10 +117,3 @@ def _transcripts(data: RunData, clip: int) -> Transcripts:
         if attempt.status != "skipped":
             found[system.name] = as_transcript(attempt.transcript) if attempt.status == "ok" else None
     return found
-
-
-def _blocks(clips: Sequence[Clip]) -> Iterator[range]:
-    first = 0
-    for block in Plan([], clips).blocks():
-        yield range(first, first + len(block))
-        first += len(block)

@@ -1,7 +1,7 @@
 """Checks every recording before any model loads, and turns clips into sounds."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from earmark.audio.decode import DECODER, decode_blocks, read_header
 from earmark.audio.sound import Sound
 from earmark.audio.spool import Recording, Spool
-from earmark.config.load import is_unicode
 from earmark.datasets.dataset import some
 from earmark.errors import InputError
 from earmark.execution.observer import Observer
@@ -19,6 +18,7 @@ from earmark.execution.store import Store
 from earmark.hardware import usable_cores
 from earmark.records import Clip, Record
 from earmark.storage import file_digest, file_stamp
+from earmark.text_files import is_unicode
 from earmark.transcript import SAMPLE_RATE
 
 SPOOL_SECONDS = 20 * 3600
@@ -83,6 +83,16 @@ class Media:
         whole = self._whole(clip)
         end = clip.offset + clip.duration if clip.duration is not None else whole.duration
         return whole.cut(clip.offset, whole.duration if whole.duration - end < _ROUNDING_SECONDS else end)
+
+    def blocks(self, clips: Sequence[Clip]) -> Iterator[slice]:
+        """As many clips at a time as the spool holds. It makes room after each."""
+        first, seconds = 0, 0.0
+        for index, clip in enumerate(clips, 1):
+            seconds += clip.duration or 0.0
+            if seconds > SPOOL_SECONDS or index == len(clips):
+                yield slice(first, index)
+                self.make_room()
+                first, seconds = index, 0.0
 
     def make_room(self) -> None:
         """Between blocks, while no step is running."""

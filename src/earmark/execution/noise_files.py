@@ -12,8 +12,8 @@ from earmark.datasets.dataset import some
 from earmark.datasets.inputs import load_clips
 from earmark.errors import InputError
 from earmark.execution.workbench import Workbench
-from earmark.recipes.pieces import Span
 from earmark.records import Clip, Condition
+from earmark.transcript import Span
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from functools import cache
 from pathlib import Path
@@ -92,6 +92,11 @@ class PriceList(Struct, frozen=True):
     def services(self) -> list[str]:
         """The keys of everything that transcribes."""
         return [key for key, price in self.prices.items() if not price.judge]
+
+
+def known_total(amounts: Sequence[float | None]) -> float | None:
+    """One unknown amount makes the total unknown."""
+    return None if None in amounts else math.fsum(filter(None, amounts))
 
 
 def load_prices(config: CostConfig) -> PriceList:

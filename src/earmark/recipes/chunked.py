@@ -9,9 +9,9 @@ from earmark.config.system_spec import SystemSpec, take_options
 from earmark.errors import InputError
 from earmark.recipes.base import Recognition, Runner, together
 from earmark.recipes.offline import Offline
-from earmark.recipes.pieces import Span, find_pieces, stitch, transcribe_in_pieces
+from earmark.recipes.pieces import find_pieces, stitch, transcribe_in_pieces
 from earmark.recipes.seams import merge_buffers
-from earmark.transcript import Seconds, Transcript
+from earmark.transcript import Seconds, Span, Transcript
 
 _SHORTEST_CHUNK: Seconds = 0.1
 # A toolkit's own buffered inference is handed this much at a time, which bounds memory.

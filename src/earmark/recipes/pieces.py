@@ -12,16 +12,15 @@ from earmark.backends.hosted.failures import TooLong
 from earmark.backends.model import Model
 from earmark.errors import StepFailed
 from earmark.recipes.base import Runner, together
-from earmark.transcript import Seconds, Segment, Transcript
-
-Span = tuple[Seconds, Seconds]
+from earmark.scoring.units import UNSPACED
+from earmark.transcript import Seconds, Segment, Span, Transcript
 
 # Below this length, output that hits the limit is a loop and not a lot of speech.
 _SHORTEST_TRUNCATED: Seconds = 10
 _SHORTEST_REFUSED: Seconds = 3
 # A little over half, which leaves room to look for a pause.
 _SPLIT_SHARE = 0.6
-_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}。、，！？]{2}")
+_NO_SPACE_BETWEEN = regex.compile(f"[{UNSPACED}。、，！？]{{2}}")
 
 
 async def transcribe_in_pieces(
@@ -73,7 +72,7 @@ def join_texts(texts: Sequence[str]) -> str:
     """With a space between, except inside text that is written without spaces."""
     joined: list[str] = []
     for text in filter(None, map(str.strip, texts)):
-        if joined and not _UNSPACED.fullmatch(joined[-1][-1] + text[0]):
+        if joined and not _NO_SPACE_BETWEEN.fullmatch(joined[-1][-1] + text[0]):
             joined.append(" ")
         joined.append(text)
     return "".join(joined)

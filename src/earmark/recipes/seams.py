@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 import regex
 
-from earmark.recipes.pieces import Span, join_texts
-from earmark.transcript import Seconds, Segment, Transcript, Word
+from earmark.recipes.pieces import join_texts
+from earmark.scoring.units import UNSPACED, letters
+from earmark.transcript import Seconds, Segment, Span, Transcript, Word
 
-_TOKEN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]\p{P}*|[^\s\p{Han}\p{Hiragana}\p{Katakana}]+")
+_TOKEN = regex.compile(rf"[{UNSPACED}]\p{{P}}*|[^\s{UNSPACED}]+")
 
 # How far apart two hearings of one word may lie: by the model's times, and by times spread evenly.
 _TIMED_SLACK: Seconds = 0.7
@@ -61,7 +62,7 @@ def _heard(part: Transcript, start: Seconds, end: Seconds) -> list[_Heard]:
             Word(text, n * step, (n + 1) * step).shifted(start + segment.start)
             for n, text in enumerate(tokens)
         ]
-    return [_Heard(word, "".join(filter(str.isalnum, word.text.casefold())), timed) for word in words]
+    return [_Heard(word, letters(word.text), timed) for word in words]
 
 
 def _whole_words(part: Transcript) -> list[Word]:

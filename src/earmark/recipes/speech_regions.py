@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from earmark.arrays import Floats
 from earmark.audio.sound import Sound
 from earmark.backends.base import NoOptions
 from earmark.backends.detectors.base import Detector
 from earmark.backends.detectors.silero import SileroDetector
 from earmark.backends.model import Model
 from earmark.recipes.base import Runner, together
-from earmark.recipes.pieces import Span
-from earmark.transcript import SAMPLE_RATE, Seconds
+from earmark.transcript import SAMPLE_RATE, Seconds, Span
 
 # A detector has a memory, so each piece after the first starts this much early.
 _LEAD_IN_SECONDS = 10
@@ -44,7 +44,7 @@ class RegionRules:
 
 
 class FrameScores(NamedTuple):
-    values: NDArray[np.float64]
+    values: Floats
     frame: int
     """Samples to each value."""
     length: int
@@ -67,7 +67,7 @@ async def frame_scores(runner: Runner, model: Model, sound: Sound) -> FrameScore
     lead_in = _LEAD_IN_SECONDS * SAMPLE_RATE // frame
     stride = int(model.traits.max_seconds * SAMPLE_RATE) // frame - lead_in
 
-    async def piece(first: int) -> NDArray[np.float64]:
+    async def piece(first: int) -> Floats:
         start = max(first - lead_in, 0)
         cut = sound.cut(start * frame / SAMPLE_RATE, (first + stride) * frame / SAMPLE_RATE)
         return np.array(await runner.step(model, "detect_speech", cut, list[float]))[first - start :]

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 import regex
-from numpy.typing import NDArray
 from rich.cells import cell_len
 
+from earmark.arrays import Floats
+from earmark.scoring.units import UNSPACED
 from earmark.transcript import Seconds, Segment, Word
 
 LINE_WIDTH = 42
@@ -18,9 +19,8 @@ LONGEST: Seconds = 7.0
 _COMFORTABLE: Seconds = 1.0
 _SHORTEST: Seconds = 0.05
 
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
 _TOKEN = regex.compile(
-    rf" ?(?:\p{{Ps}}?{_UNSPACED}[\p{{M}}ー\p{{Pe}}\p{{Po}}]*|(?:(?! |{_UNSPACED})\X){{1,30}})"
+    rf" ?(?:\p{{Ps}}?[{UNSPACED}][\p{{M}}ー\p{{Pe}}\p{{Po}}]*|(?:(?! |[{UNSPACED}])\X){{1,30}})"
 )
 _LETTER = regex.compile(r"[\p{L}\p{N}]")
 _CLAUSE_END = regex.compile(r"\p{Terminal_Punctuation}\p{P}*$")
@@ -58,10 +58,10 @@ def _tokens(segment: Segment) -> list[Word]:
     return list(map(Word, texts, starts.tolist(), ends.tolist()))
 
 
-def _shares(texts: Sequence[str]) -> NDArray[np.float64]:
+def _shares(texts: Sequence[str]) -> Floats:
     """How far through the letters each text starts, and then 1."""
     totals = np.cumsum([0, *(len(_LETTER.findall(text)) + 1e-3 for text in texts)])
-    shares: NDArray[np.float64] = totals / (totals[-1] or 1)
+    shares: Floats = totals / (totals[-1] or 1)
     return shares
 
 

@@ -47,10 +47,14 @@ def duration(seconds: float | None) -> str:
     return f"{seconds / 60:.1f} min" if seconds < 7200 else f"{seconds / 3600:,.1f} h"
 
 
-def clock(seconds: float) -> str:
+def clock(seconds: float, decimals: int = 1) -> str:
     """A place in a recording."""
-    minutes, tenths = divmod(round(seconds * 10), 600)
-    return f"{minutes // 60:02d}:{minutes % 60:02d}:{tenths / 10:04.1f}"
+    minutes, rest = divmod(round(seconds * 10**decimals), 60 * 10**decimals)
+    return f"{minutes // 60:02d}:{minutes % 60:02d}:{rest / 10**decimals:0{decimals + 3}.{decimals}f}"
+
+
+def shortened(text: str, most: int = 120) -> str:
+    return text if len(text) <= most else f"{text[:most]}…"
 
 
 def counted(amount: int, noun: str) -> str:

@@ -1,8 +1,11 @@
-"""report.csv, by system and content, and verdicts.csv."""
+"""A run's CSV files: by system and content, timings, a judge's verdicts and a pipeline's changes."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from operator import add
 
 import numpy as np
+from msgspec.structs import astuple
 
 from earmark.analysis.contents import contents_of
 from earmark.analysis.evaluation import Evaluation
@@ -11,10 +14,12 @@ from earmark.analysis.jackknife import Interval, interval
 from earmark.analysis.judge_scores import JudgeScores, counted_score
 from earmark.analysis.statistics import Units, units_of
 from earmark.analysis.system_rows import SystemRow
+from earmark.arrays import Ints
+from earmark.records import Change
+from earmark.rendering.sections.pipeline import changes_of
 from earmark.rendering.spreadsheet import write_csv
 from earmark.runfolder.folder import OutputFolder
 from earmark.runfolder.verdicts import VERDICTS_TABLE, Verdict
-from earmark.scoring.counts import Ints
 from earmark.scoring.normalizers import language_code
 
 ALL = "all"
@@ -26,27 +31,23 @@ _JUDGED_FIGURES = {
     "hallucination_rate": ("hallucination_rate", "hallucination_interval"),
     "missed_rate": ("missed_rate", "missed_interval"),
 }
-_VERDICT_COLUMNS = (
-    "system",
-    "clip",
-    "start",
-    "end",
-    "seconds",
-    "kind",
-    "score",
-    "language",
-    "text",
-    "heard",
-    "reason",
-    "model_version",
-)
+_VERDICT_COLUMNS = "system clip start end seconds kind score language text heard reason model_version".split()
+_TIMING_COLUMNS = "system recording clips audio_seconds inference_seconds rtf waited_seconds retries".split()
 
 
 def write_report_tables(folder: OutputFolder, findings: Findings, evaluation: Evaluation) -> None:
     rows = list(_report_rows(findings, evaluation))
     write_csv(folder.stage("report.csv"), list(rows[0]), (list(row.values()) for row in rows))
+    write_csv(folder.stage("timings.csv"), _TIMING_COLUMNS, _timing_rows(evaluation))
     if findings.judging:
         write_csv(folder.stage("verdicts.csv"), _VERDICT_COLUMNS, _verdict_rows(evaluation))
+    if findings.pipeline:
+        changes = (
+            [each.system, clip, *astuple(change)]
+            for each in findings.pipeline
+            for clip, change in changes_of(evaluation, each.system)
+        )
+        write_csv(folder.stage("gates.csv"), ["system", "id", *Change.__struct_fields__], changes)
 
 
 def _report_rows(findings: Findings, evaluation: Evaluation) -> Iterator[dict[str, object]]:
@@ -121,3 +122,18 @@ def _verdict_rows(evaluation: Evaluation) -> Iterator[list[object]]:
             counted_score(verdict, main) if name == "score" else getattr(verdict, name)
             for name in _VERDICT_COLUMNS
         ]
+
+
+def _timing_rows(evaluation: Evaluation) -> Iterator[list[object]]:
+    for name in evaluation.names:
+        totals: dict[str, list[float]] = defaultdict(lambda: [0] * 5)
+        for clip, attempt in zip(evaluation.clips, evaluation.data.attempts(name), strict=True):
+            if attempt.status == "ok" and attempt.audio_seconds:
+                own = totals[clip.recording or clip.id]
+                work = sum(attempt.stages.values())
+                own[:] = map(
+                    add, own, (1, attempt.audio_seconds, work, attempt.waited_seconds, attempt.retries)
+                )
+        for recording, (clips, audio, work, waited, retries) in totals.items():
+            times = round(audio, 4), round(work, 6), round(work / audio, 6), round(waited, 4)
+            yield [name, recording, clips, *times, retries]

@@ -1,6 +1,5 @@
 """Everything in a run folder that is made from its data."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -14,8 +13,6 @@ from earmark.rendering.html.page import write_page
 from earmark.rendering.markdown import to_markdown
 from earmark.rendering.outline import report_sections
 from earmark.rendering.report_tables import write_report_tables
-from earmark.rendering.sections.pipeline import write_changes
-from earmark.rendering.spreadsheet import write_csv
 from earmark.runfolder.data import write_rows
 from earmark.runfolder.file_names import file_names
 from earmark.runfolder.folder import OutputFolder
@@ -37,8 +34,6 @@ def write_run_files(folder: OutputFolder, findings: Findings, evaluation: Evalua
     }
     write_json(folder, "run.json", provenance)
     write_report_tables(folder, findings, evaluation)
-    write_changes(folder, findings, evaluation)
-    write_csv(folder.stage("timings.csv"), _TIMING_COLUMNS, _timings(evaluation))
     with folder.stage("clips.jsonl").open("wb") as file:
         write_rows(file, _clip_rows(evaluation))
     _write_transcripts(folder, evaluation)
@@ -113,44 +108,3 @@ def _clip_rows(evaluation: Evaluation) -> Iterator[dict[str, Any]]:
                 "sub_rate": share(subs, size),
             }
             yield row | {name: value for name, value in clip.metadata.items() if name not in row}
-
-
-_TIMING_COLUMNS = (
-    "system",
-    "recording",
-    "clips",
-    "audio_seconds",
-    "inference_seconds",
-    "rtf",
-    "waited_seconds",
-    "retries",
-)
-
-
-def _timings(evaluation: Evaluation) -> Iterator[list[object]]:
-    for name in evaluation.names:
-        totals: dict[str, list[float]] = defaultdict(lambda: [0, 0.0, 0.0, 0.0, 0])
-        for clip, attempt in zip(evaluation.clips, evaluation.data.attempts(name), strict=True):
-            if attempt.status == "ok" and attempt.audio_seconds:
-                parts = (
-                    1,
-                    attempt.audio_seconds,
-                    sum(attempt.stages.values()),
-                    attempt.waited_seconds,
-                    attempt.retries,
-                )
-                recording = clip.recording or clip.id
-                totals[recording] = [
-                    total + part for total, part in zip(totals[recording], parts, strict=True)
-                ]
-        for recording, (clips, audio, work, waited, retries) in totals.items():
-            yield [
-                name,
-                recording,
-                clips,
-                round(audio, 4),
-                round(work, 6),
-                round(work / audio, 6),
-                round(waited, 4),
-                retries,
-            ]

@@ -11,7 +11,7 @@ from earmark.records import Attempt
 from earmark.rendering.cues import cues_of
 from earmark.rendering.figures import clock
 from earmark.rendering.markdown import escape
-from earmark.transcript import Seconds, Segment, as_transcript, plain
+from earmark.transcript import Segment, as_transcript, plain
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 # SRT has no way to escape, so a word joiner, which is not drawn, breaks up what a player would obey.
@@ -61,14 +61,9 @@ def _vtt(attempt: Attempt) -> str:
 
 def _cues(attempt: Attempt) -> list[tuple[str, str]]:
     return [
-        (f"{_stamp(cue.start)} --> {_stamp(cue.end)}", "\n".join(cue.lines))
+        (f"{clock(cue.start, 3)} --> {clock(cue.end, 3)}", "\n".join(cue.lines))
         for cue in cues_of(_segments(attempt), attempt.audio_seconds or 0.0)
     ]
-
-
-def _stamp(seconds: Seconds) -> str:
-    minutes, thousandths = divmod(round(seconds * 1000), 60_000)
-    return f"{minutes // 60:02d}:{minutes % 60:02d}:{thousandths / 1000:06.3f}"
 
 
 def _json(attempt: Attempt) -> str:

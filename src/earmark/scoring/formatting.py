@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from earmark.arrays import Ints
 from earmark.scoring.alignment import list_edits
-from earmark.scoring.counts import Hits, Ints
+from earmark.scoring.counts import Hits
 from earmark.scoring.units import mixed_units
 
 MARKS = ".,?!:;"

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from earmark.scoring.counts import Ints
+from earmark.arrays import Ints
 from earmark.scoring.lattice import Lattice
 
 WORD, DELETABLE, NOTHING, JOIN, START = range(5)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from earmark.scoring.counts import Ints
+from earmark.arrays import Ints
 from earmark.scoring.normalizers.english_numbers import DIGIT_WORDS
 from earmark.scoring.normalizers.word_sums import Lexicon, as_lines, batches, word_sums
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from earmark.scoring.units import mixed_slice, mixed_units, word_count
 from earmark.scoring.word_times import word_spans
-from earmark.transcript import Seconds, Text, as_transcript
+from earmark.transcript import Seconds, Span, Text, as_transcript
 
 # Lengths are in words. In a script that is scored by characters, two characters stand for a word.
 SHORTEST_REFERENCE = 50
@@ -129,7 +129,7 @@ def _loops(echoes: list[int], start: int, stop: int, shortest: int) -> list[tupl
 
 
 def _had_no_time(
-    spans: list[tuple[Seconds, Seconds]] | None,
+    spans: list[Span] | None,
     start: int,
     end: int,
     reference: Text,

@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
+from earmark.arrays import Mask
 from earmark.config.scoring import Costs
 from earmark.scoring.alignment import Alignment
 from earmark.scoring.compounds import respellings
-from earmark.scoring.counts import Mask
 from earmark.scoring.lattice import Lattice, normalize_lattice
 from earmark.scoring.normalizers import get_normalizer, guess_languages, is_character_scored, language_code
 from earmark.scoring.partial import covered_stretch, far_longer

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
+from earmark.arrays import Ints
 from earmark.config.scoring import Costs
 from earmark.scoring.alignment import Alignment, Step
-from earmark.scoring.counts import Ints
 from earmark.scoring.graph import DELETABLE, NOTHING, WORD, Graph, build_graph
 from earmark.scoring.lattice import Lattice, with_literal_brackets
 from earmark.scoring.sweep import BOTH, HYP, HYP_OTHER, REF, REF_OTHER, SUBSTITUTION, UNREACHED, sweep

@@ -4,7 +4,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from earmark.scoring.counts import Ints
+from earmark.arrays import Ints
 from earmark.scoring.graph import JOIN, WORD, Graph
 
 BOTH, HYP, REF, HYP_OTHER, REF_OTHER = range(5)

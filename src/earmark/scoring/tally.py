@@ -10,9 +10,10 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from rapidfuzz.distance import Editops, Postfix, Prefix
 
+from earmark.arrays import Ints, Mask
 from earmark.scoring import alignment
 from earmark.scoring.alignment import Alignment, align, comparer
-from earmark.scoring.counts import Counts, Ints, Mask
+from earmark.scoring.counts import Counts
 from earmark.scoring.units import characters, has_character_units, mixed_units, only_character_units
 
 Confused: TypeAlias = tuple[str, str]

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from earmark.arrays import Mask
 from earmark.scoring.alignment import edits
 from earmark.scoring.compounds import may_join
-from earmark.scoring.counts import Hits, Mask
+from earmark.scoring.counts import Hits
 from earmark.scoring.scorer import References
 from earmark.scoring.tally import Tally
 from earmark.scoring.units import mixed_units

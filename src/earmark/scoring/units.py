@@ -9,9 +9,12 @@ from earmark.scoring.normalizers.scripts import CHARACTER_SCORED
 if TYPE_CHECKING:
     import regex
 
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
+"""For a class of the `regex` module: the letters that stand side by side where two texts are joined."""
+
 # The long-vowel mark belongs to both kana scripts, so Unicode files it under neither.
-_LETTERS = "".join(rf"\p{{{script}}}" for script in sorted(CHARACTER_SCORED)) + "ー"
-_MIXED_UNIT = rf"[{_LETTERS}]|[^\s{_LETTERS}]+"
+CHARACTER_UNITS = "".join(rf"\p{{{script}}}" for script in sorted(CHARACTER_SCORED)) + "ー"
+_MIXED_UNIT = rf"[{CHARACTER_UNITS}]|[^\s{CHARACTER_UNITS}]+"
 # Asking for a character's script is slow, so two plain ranges come first: where those letters may be, and
 # the commonest of them (Thai, kana, Han and Hangul).
 _MAY_BE_LETTERS = "[^\0-\u0dff\u2000-\u2e7f]+"
@@ -22,6 +25,11 @@ def characters(text: str) -> str:
     return text.replace(" ", "")
 
 
+def letters(text: str) -> str:
+    """What two spellings of a word share, whatever their case and punctuation."""
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
 def word_count(text: str) -> int:
     return text.count(" ") + 1 if text else 0
 
@@ -29,7 +37,7 @@ def word_count(text: str) -> int:
 def has_character_units(text: str) -> bool:
     if text.isascii():
         return False
-    return any(_compiled(f"[{_LETTERS}]").search(run[0]) for run in re.finditer(_MAY_BE_LETTERS, text))
+    return any(_compiled(f"[{CHARACTER_UNITS}]").search(run[0]) for run in re.finditer(_MAY_BE_LETTERS, text))
 
 
 def only_character_units(text: str) -> bool:

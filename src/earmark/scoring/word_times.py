@@ -5,15 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from earmark.scoring.alignment import edits
-from earmark.transcript import Seconds, Text, as_transcript
+from earmark.scoring.units import letters
+from earmark.transcript import Seconds, Span, Text, as_transcript
 
 
-def word_spans(
-    transcript: Text, words: Sequence[str], duration: Seconds | None
-) -> list[tuple[Seconds, Seconds]] | None:
+def word_spans(transcript: Text, words: Sequence[str], duration: Seconds | None) -> list[Span] | None:
     """A span for each of `words`, from word times, else spread over segments. None without times."""
     pieces = [piece for segment in as_transcript(transcript).segments for piece in segment.words or [segment]]
-    spellings = [_letters(piece.text) for piece in pieces]
+    spellings = [letters(piece.text) for piece in pieces]
     timed = "".join(spellings)
     if not timed:
         return None
@@ -25,7 +24,7 @@ def word_spans(
     )
     letter_starts = np.repeat([piece.start for piece in pieces], lengths) + rank * pace
 
-    wanted = [_letters(word) for word in words]
+    wanted = [letters(word) for word in words]
     edges = np.cumsum([0, *map(len, wanted)])
     blocks = edits("".join(wanted), timed).as_matching_blocks()
     anchors = np.array([(0, 0)] + [(block.a + k, block.b + k) for block in blocks for k in (0, block.size)])
@@ -36,7 +35,3 @@ def word_spans(
     last = np.maximum(ends - 1, first)
     spans = np.stack([letter_starts[first], letter_starts[last] + pace[last]], axis=1)
     return [(start, end) for start, end in spans.clip(0, duration).round(3).tolist()]
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))

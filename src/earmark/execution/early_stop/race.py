@@ -11,11 +11,9 @@ from collections.abc import Sequence
 from itertools import combinations, permutations
 
 import numpy as np
-from numpy.typing import NDArray
 
+from earmark.arrays import Floats, Mask
 from earmark.records import Drop
-
-Floats = NDArray[np.float64]
 
 ALPHA = 0.05
 FIRST_LOOK = 60
@@ -75,11 +73,11 @@ class Race:
         spread = float((values**2).sum()) + r
         return math.sqrt(spread * math.log(spread / r / self._alpha**2))
 
-    def _both_ok(self, name: str, rival: str) -> NDArray[np.bool_]:
-        both: NDArray[np.bool_] = self._columns[name][:, 2] * self._columns[rival][:, 2] > 0
+    def _both_ok(self, name: str, rival: str) -> Mask:
+        both: Mask = self._columns[name][:, 2] * self._columns[rival][:, 2] > 0
         return both
 
-    def _excess(self, name: str, rival: str, clips: NDArray[np.bool_]) -> tuple[Floats, Floats]:
+    def _excess(self, name: str, rival: str, clips: Mask) -> tuple[Floats, Floats]:
         mine, theirs = self._columns[name][clips], self._columns[rival][clips]
         return mine[:, 0] - theirs[:, 0], np.maximum(mine[:, 1], theirs[:, 1])
 

@@ -6,7 +6,9 @@ from difflib import SequenceMatcher
 
 import regex
 
-_TOKEN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}]|\w+(?:['’]\w+)?")
+from earmark.scoring.units import CHARACTER_UNITS
+
+_TOKEN = regex.compile(rf"[{CHARACTER_UNITS}]|\w+(?:['’]\w+)?")
 _ANCHOR = 3
 # Unmatched words at an edge stand for as many reference words, but a loop must not pull in a passage.
 _EDGE_TOKENS = 3

@@ -9,9 +9,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from earmark.recipes.pieces import Span
 from earmark.recipes.speech_regions import RegionRules
-from earmark.transcript import Seconds
+from earmark.transcript import Seconds, Span
 
 LONGEST_SPEECH: Seconds = 20
 SPEECH_RULES = RegionRules(threshold=0.4, min_silence=0.6, max_speech=LONGEST_SPEECH)

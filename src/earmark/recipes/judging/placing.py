@@ -15,7 +15,7 @@ from rapidfuzz.distance import Levenshtein
 from earmark.recipes.judging.passages import Passage
 from earmark.recipes.pieces import join_texts
 from earmark.scoring.alignment import edits
-from earmark.scoring.units import mixed_units
+from earmark.scoring.units import letters, mixed_units
 from earmark.transcript import Seconds, Segment, Transcript
 
 _ANCHOR = 3
@@ -155,7 +155,7 @@ def _words(text: str, segment: int) -> list[_Word]:
     for unit in mixed_units(text):
         start = text.index(unit, end)
         end = start + len(unit)
-        if key := "".join(filter(str.isalnum, unit.casefold())):
+        if key := letters(unit):
             words.append(_Word(key, segment, start if words else 0))
     return words
 
@@ -187,17 +187,17 @@ def _longest_first(keys: Sequence[str], guide: Sequence[str]) -> Iterator[tuple[
 
 def _ends_of(keys: Sequence[str], tail: str, head: str) -> tuple[int, int]:
     """Where the words most like `tail` stop, and where those most like `head` start."""
-    letters, edges = "".join(keys), [0, *accumulate(map(len, keys))]
+    spelled, edges = "".join(keys), [0, *accumulate(map(len, keys))]
 
     def as_tail(stop: int) -> int:
-        return Levenshtein.distance(letters[: edges[stop]], tail)
+        return Levenshtein.distance(spelled[: edges[stop]], tail)
 
     def as_head(start: int) -> int:
-        return Levenshtein.distance(letters[edges[start] :], head)
+        return Levenshtein.distance(spelled[edges[start] :], head)
 
     # A tie goes to the longer stretch: a wrong word more likely stands for a missing one than is invented.
     stop = min(reversed(range(bisect_right(edges, 2 * len(tail)))), key=as_tail)
-    start = min(range(bisect_left(edges, len(letters) - 2 * len(head)), len(edges)), key=as_head)
+    start = min(range(bisect_left(edges, len(spelled) - 2 * len(head)), len(edges)), key=as_head)
     if stop > start:
         stop = start = min(range(start, stop + 1), key=lambda cut: as_tail(cut) + as_head(cut))
     return stop, start

@@ -4,7 +4,6 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from statistics import fmean
 from typing import Literal
 
@@ -14,7 +13,7 @@ from earmark.recipes.pieces import join_texts
 from earmark.recipes.subtitles.options import SubtitleOptions
 from earmark.recipes.subtitles.trace import Region
 from earmark.records import Change
-from earmark.scoring.normalizers.scripts import SCRIPTS, language_code
+from earmark.scoring.normalizers.scripts import SCRIPTS, USUAL_LANGUAGE, language_code
 from earmark.transcript import Seconds, Segment
 
 _ALPHANUMERIC = regex.compile(r"[\p{L}\p{N}]")
@@ -110,7 +109,7 @@ class Gates:
 
     def _language_as_written(self, segment: Segment) -> str | None:
         """Its own if that fits the text's script, then the main one, then the script's usual language."""
-        found = Counter({script: _letters(segment.text, (script,)) for script in _usual_languages()})
+        found = Counter({script: _letters(segment.text, (script,)) for script in USUAL_LANGUAGE})
         script, letters = found.most_common(1)[0]
         if script == "Han" and any(found[kana] for kana in _KANA):
             script = _KANA[0]
@@ -118,7 +117,7 @@ class Gates:
             scripts = SCRIPTS.get(language or "", ())
             if not letters or (script in scripts and (script != "Han" or len(scripts) == 1)):
                 return language
-        return _usual_languages()[script]
+        return USUAL_LANGUAGE[script]
 
 
 def silences(regions: Sequence[Region], duration: Seconds) -> Iterator[Change]:
@@ -143,12 +142,6 @@ def mean_logprob(segments: Sequence[Segment]) -> float:
 def _letters(text: str, scripts: Sequence[str]) -> int:
     written = "".join(rf"\p{{scx={script}}}" for script in scripts)
     return len(regex.findall(rf"(?=[\p{{L}}\p{{N}}])[{written}]", text))
-
-
-@cache
-def _usual_languages() -> dict[str, str]:
-    """The first language that the table lists under each script."""
-    return {script: language for language, scripts in reversed(SCRIPTS.items()) for script in scripts}
 
 
 def _rerouted(region: Region, language: str | None, gate: str, why: str) -> Route:

@@ -12,7 +12,7 @@ from earmark.config.schema import Config
 from earmark.config.system_spec import SystemSpec, option_names
 from earmark.errors import InputError
 from earmark.recipes.base import Recipe, Recognition, Runner, together
-from earmark.recipes.pieces import Span, find_pieces, join_texts, transcribe_in_pieces
+from earmark.recipes.pieces import find_pieces, join_texts, transcribe_in_pieces
 from earmark.recipes.speech_regions import silero_model, speech_regions
 from earmark.recipes.subtitles.denoising import denoised, denoiser_model
 from earmark.recipes.subtitles.gates import Gates, Route, silences
@@ -25,7 +25,7 @@ from earmark.recipes.subtitles.options import (
 from earmark.recipes.subtitles.trace import Region, Trace
 from earmark.records import Change
 from earmark.scoring.normalizers.scripts import language_code
-from earmark.transcript import Seconds, Segment, Transcript
+from earmark.transcript import Seconds, Segment, Span, Transcript
 
 _SHORTEST_AUDITED_SILENCE: Seconds = 1.0
 _SHORTEST_TO_SPLIT: Seconds = 10.0

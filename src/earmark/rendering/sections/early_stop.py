@@ -6,7 +6,7 @@ from earmark.analysis.early_stop import Verdict
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.findings import Findings
 from earmark.rendering.blocks import Block, Bullets, Cell, Paragraph, Section, Table
-from earmark.rendering.figures import dollars, duration, percent
+from earmark.rendering.figures import UNKNOWN, dollars, duration, percent
 
 
 def sections(findings: Findings, evaluation: Evaluation) -> Iterator[Section]:
@@ -25,7 +25,7 @@ def sections(findings: Findings, evaluation: Evaluation) -> Iterator[Section]:
             each.system,
             f"{each.clips_heard:,} of {len(evaluation.clips):,}",
             duration(each.seconds_saved),
-            dollars(None) if each.usd_saved is None else Cell(dollars(each.usd_saved), "list price"),
+            UNKNOWN if each.usd_saved is None else Cell(dollars(each.usd_saved), "list price"),
         ]
         for each in stop.savings
     ]

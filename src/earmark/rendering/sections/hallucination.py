@@ -7,11 +7,10 @@ from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.findings import Findings
 from earmark.analysis.hallucination import Hallucination, Occurrences, Place, Probe
 from earmark.rendering.blocks import Block, Cell, Paragraph, Section, Subheading, Table
-from earmark.rendering.figures import UNKNOWN, clock, counted, number
+from earmark.rendering.figures import UNKNOWN, clock, counted, number, shortened
 
 _PLACES_SHOWN = 6
 _INVENTIONS_SHOWN = 12
-_QUOTED_CHARACTERS = 120
 
 _DEFINITIONS = (
     f"A loop is a phrase written {passages.FEWEST_REPEATS} times or more in a row. An inserted run is "
@@ -39,7 +38,7 @@ def _passages(rows: Sequence[Hallucination]) -> list[Block]:
     places = Table(
         ["system", "kind", "clip", "where", "text", "words"],
         [
-            [row.system, each.kind, each.clip, _where(each), _quoted(each.text), f"{each.words:,}"]
+            [row.system, each.kind, each.clip, _where(each), shortened(each.text), f"{each.words:,}"]
             for row in rows
             for each in row.places[:_PLACES_SHOWN]
         ],
@@ -61,11 +60,6 @@ def _where(place: Place) -> str:
     return f"{clock(place.start)}–{clock(place.end)}"
 
 
-def _quoted(text: str) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= _QUOTED_CHARACTERS else f"{line[:_QUOTED_CHARACTERS]}…"
-
-
 def _probe_counts(probes: dict[str, Probe]) -> Table:
     return Table(
         ["system", "sounds given words", "invented words"],
@@ -85,7 +79,7 @@ def _probe_counts(probes: dict[str, Probe]) -> Table:
 
 def _inventions(probes: dict[str, Probe]) -> list[Block]:
     rows = [
-        [name, each.sound, _quoted(each.text), f"{each.words:,}"]
+        [name, each.sound, shortened(" ".join(each.text.split())), f"{each.words:,}"]
         for name, probe in probes.items()
         for each in sorted(probe.inventions, key=lambda each: -each.words)[:_INVENTIONS_SHOWN]
     ]

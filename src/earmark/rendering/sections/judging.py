@@ -6,7 +6,8 @@ from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.findings import Findings
 from earmark.analysis.jackknife import Interval
 from earmark.analysis.judge_checks import ReferenceCheck
-from earmark.analysis.judging import JudgedContent, JudgeScores, Judging
+from earmark.analysis.judge_scores import JudgeScores
+from earmark.analysis.judging import JudgedContent, Judging
 from earmark.analysis.ranking import Ranking
 from earmark.rendering.blocks import (
     Axis,
@@ -31,6 +32,7 @@ from earmark.rendering.figures import (
     number,
     p_value,
     percent,
+    shortened,
 )
 from earmark.runfolder.verdicts import USABLE, VERDICTS_TABLE, Verdict
 
@@ -38,7 +40,6 @@ _FIGURES = ("mean", "usable", "−3", "hallucinated", "no text")
 _CONTENTS_SHOWN = 20
 _REASONS_SHOWN = 3
 _WORST_SHOWN = 5
-_QUOTED_CHARACTERS = 120
 
 _DEFINITIONS = (
     "Scores run from −3 to 3 and are weighted by duration; every system is scored on the same passages. "
@@ -218,8 +219,7 @@ def _worst(evaluation: Evaluation) -> Table:
 
 
 def _quoted(verdict: Verdict) -> str:
-    text = verdict.text[:_QUOTED_CHARACTERS] + "…" * (len(verdict.text) > _QUOTED_CHARACTERS)
-    return text or ("(the clip failed)" if verdict.kind == "failed" else "(no text)")
+    return shortened(verdict.text) or ("(the clip failed)" if verdict.kind == "failed" else "(no text)")
 
 
 def _winners(names: Sequence[str]) -> str:

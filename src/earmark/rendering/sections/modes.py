@@ -12,7 +12,7 @@ from earmark.rendering.sections.summary import rate_name
 def sections(findings: Findings, evaluation: Evaluation) -> Iterator[Section]:
     if not findings.modes:
         return
-    rates = {row.name: row.cer if findings.headline == "cer" else row.wer for row in findings.systems}
+    rates = {row.name: row.rate(findings.headline)[0] for row in findings.systems}
     rows: list[list[str | Cell]] = [
         [
             row.system,

@@ -9,7 +9,7 @@ from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.findings import Findings
 from earmark.records import DECIDED_EARLY
 from earmark.rendering.blocks import Bullets, Section
-from earmark.rendering.figures import counted
+from earmark.rendering.figures import counted, shortened
 
 _REASONS_SHOWN = 5
 _REASON_LENGTH = 400
@@ -35,7 +35,7 @@ def _unfinished(name: str, evaluation: Evaluation) -> Iterator[str]:
             first.setdefault((attempt.status, attempt.reason), attempt.clip)
     for (status, reason), times in reasons.most_common(_REASONS_SHOWN):
         example = first[status, reason] + (", …" if times > 1 else "")
-        why = (reason or "no reason given")[:_REASON_LENGTH]
+        why = shortened(reason or "no reason given", _REASON_LENGTH)
         yield f"{name}: {counted(times, noun)} {status} ({example}): {why}"
     if len(reasons) > _REASONS_SHOWN:
         yield f"{name}: {counted(len(reasons) - _REASONS_SHOWN, 'more reason')} in clips.jsonl."

@@ -2,21 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.findings import Findings
 from earmark.analysis.pipeline import GateRow, PipelineFindings
 from earmark.records import Change
 from earmark.rendering.blocks import Axis, Block, Cell, Chart, Paragraph, Section, Subheading, Table, Trace
-from earmark.rendering.figures import UNKNOWN, clock, duration, percent, points, points_interval
-from earmark.rendering.spreadsheet import write_csv
-
-if TYPE_CHECKING:
-    from earmark.runfolder.folder import OutputFolder
+from earmark.rendering.figures import UNKNOWN, clock, duration, percent, points, points_interval, shortened
 
 _SHOWN_CHANGES = 20
-_SHOWN_LETTERS = 120
 
 _RULES = {
     "vad": "no speech, at threshold {}",
@@ -56,18 +50,7 @@ def sections(findings: Findings, evaluation: Evaluation) -> Iterator[Section]:
     yield Section("pipeline", "Subtitle pipeline", blocks, in_terminal=False)
 
 
-def write_changes(folder: "OutputFolder", findings: Findings, evaluation: Evaluation) -> None:
-    """`gates.csv`, where a system has a pipeline."""
-    if findings.pipeline:
-        rows = (
-            [each.system, clip, *(getattr(change, name) for name in Change.__struct_fields__)]
-            for each in findings.pipeline
-            for clip, change in _changes(evaluation, each.system)
-        )
-        write_csv(folder.stage("gates.csv"), ["system", "id", *Change.__struct_fields__], rows)
-
-
-def _changes(evaluation: Evaluation, system: str) -> Iterator[tuple[str, Change]]:
+def changes_of(evaluation: Evaluation, system: str) -> Iterator[tuple[str, Change]]:
     return ((each.clip, change) for each in evaluation.data.attempts(system) for change in each.changes)
 
 
@@ -96,7 +79,7 @@ def _gates(gates: Sequence[GateRow], rate: str | None) -> Table:
 
 
 def _examples(evaluation: Evaluation, system: str) -> Iterator[Block]:
-    spoken = (pair for pair in _changes(evaluation, system) if pair[1].gate != "vad")
+    spoken = (pair for pair in changes_of(evaluation, system) if pair[1].gate != "vad")
     rows = [
         [
             clip,
@@ -104,7 +87,7 @@ def _examples(evaluation: Evaluation, system: str) -> Iterator[Block]:
             f"{change.action} by {change.gate}",
             change.language or UNKNOWN,
             change.detail,
-            change.text[:_SHOWN_LETTERS] + "…" * (len(change.text) > _SHOWN_LETTERS),
+            shortened(change.text),
         ]
         for clip, change in islice(spoken, _SHOWN_CHANGES)
     ]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.findings import Findings
 from earmark.rendering.blocks import Block, Paragraph, Section, Subheading, Table
+from earmark.rendering.figures import shortened
 from earmark.transcript import Text, plain
 
 _CLIPS_SHOWN = 20
@@ -27,5 +28,4 @@ def sections(findings: Findings, evaluation: Evaluation) -> Iterator[Section]:
 
 
 def _opening(text: Text | None) -> str:
-    whole = plain(text)
-    return whole if len(whole) <= _CHARACTERS_SHOWN else f"{whole[:_CHARACTERS_SHOWN]}…"
+    return shortened(plain(text), _CHARACTERS_SHOWN)

@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 
 from earmark.scoring.normalizers.memo import Memo
-from earmark.scoring.normalizers.scripts import CHARACTER_SCORED, SCRIPTS
+from earmark.scoring.normalizers.scripts import CHARACTER_SCORED, SCRIPTS, USUAL_LANGUAGE
 from earmark.scoring.normalizers.word_sums import Lexicon, as_lines, batches, word_sums
 
 _SAMPLE = 1200
@@ -66,7 +66,6 @@ _OWN_LETTERS = {
     "es": "ñ",
     "vi": "ơưạếệộ",
 }
-_LANGUAGE_OF = {scripts[0]: code for code, scripts in reversed(SCRIPTS.items())} | {"Katakana": "ja"}
 _PUNCTUATION = bytes.maketrans(b'.,?!;:"()-', b" " * 10)
 _TYPOGRAPHY = str.maketrans("’‘“”—–…", "''     ")
 _WORD = re.compile(r"[\w']+")
@@ -135,7 +134,7 @@ def guess_language(text: str) -> str | None:
     if script == "Latin":
         distinct = set(_WORD.findall(text.replace("İ", "ı").lower())) - _BORROWED
         return _latin_language(distinct, list(filter(_ACCENT.search, distinct)))
-    return "ja" if script == "Han" and letters.keys() & {"Hiragana", "Katakana"} else _LANGUAGE_OF[script]
+    return "ja" if script == "Han" and letters.keys() & {"Hiragana", "Katakana"} else USUAL_LANGUAGE[script]
 
 
 def _latin_language(words: set[str], accented: list[str]) -> str | None:
@@ -160,7 +159,7 @@ def _script(character: str) -> str:
     if unicodedata.category(character)[0] not in "LM":
         return ""
     script = re.sub("^(FULL|HALF)WIDTH ", "", unicodedata.name(character, "?")).split()[0].title()
-    return "Han" if script == "Cjk" else script if script in _LANGUAGE_OF else ""
+    return "Han" if script == "Cjk" else script if script in USUAL_LANGUAGE else ""
 
 
 _SCRIPT_OF = Memo(_script)

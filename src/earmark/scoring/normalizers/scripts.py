@@ -55,6 +55,9 @@ _CODES = {name: names[0] for names, _ in _ROWS for name in names}
 SCRIPTS: dict[str, tuple[str, ...]] = {names[0]: scripts for names, scripts in _ROWS}
 """Language code to the Unicode scripts that it is written in. The codes are those that Whisper uses."""
 
+USUAL_LANGUAGE = {script: language for language, scripts in reversed(SCRIPTS.items()) for script in scripts}
+"""Of each script: the first that the table lists under it."""
+
 CHARACTER_SCORED = frozenset(
     {"Han", "Hiragana", "Katakana", "Hangul", "Thai", "Lao", "Khmer", "Myanmar", "Tibetan"}
 )

@@ -12,6 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from earmark.arrays import Ints, Mask
+
 _BATCH_CHARACTERS = 60_000
 """So that the arrays stay in the processor's cache."""
 _TABLE_BITS = 20
@@ -22,7 +24,7 @@ _WEIGHTS[: ord(" ") + 1] = 0
 class WordSums(NamedTuple):
     """An entry for each word. Two spaces in a row, and an empty text, have a word whose sum is 0."""
 
-    texts: NDArray[np.int64]
+    texts: Ints
     sums: NDArray[np.uint32]
     first_bytes: NDArray[np.uint8]
 
@@ -34,7 +36,7 @@ class Lexicon:
         self._table = np.zeros(1 << _TABLE_BITS, dtype=bool)
         self._table[self._places(word_sums(as_lines(words)))] = True
 
-    def may_hold(self, words: WordSums) -> NDArray[np.bool_]:
+    def may_hold(self, words: WordSums) -> Mask:
         return self._table.take(self._places(words))
 
     @staticmethod

@@ -1,0 +1,132 @@
+"""Has detectors hear labelled recordings, and tallies them against the labels."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from msgspec.structs import replace
+
+from earmark.analysis.detection import Truth
+from earmark.analysis.voice_activity import THRESHOLDS, DetectorRow, DetectorTally
+from earmark.api.planning import load_dataset
+from earmark.audio.conditions import Augmented, augment
+from earmark.audio.decode import MEDIA_SUFFIXES
+from earmark.config.schema import Config
+from earmark.config.vad import MAX_COLLAR
+from earmark.datasets.dataset import some
+from earmark.datasets.formats import walk
+from earmark.datasets.speech_labels import Turns, labels_in, own_labels
+from earmark.errors import InputError, StepFailed
+from earmark.execution.noise_files import load_noises
+from earmark.execution.observer import Advance
+from earmark.execution.workbench import Workbench
+from earmark.recipes.detectors import RunningDetector, SavedOutput
+from earmark.recipes.speech_regions import frame_scores
+from earmark.records import BASE_CONDITION, Clip, Condition
+
+
+class Trial:
+    def __init__(self, bench: Workbench, conditions: Sequence[Condition]) -> None:
+        self._bench, self._conditions = bench, conditions
+        self.notes: list[str] = []
+        clips, self._turns = self._labelled(bench.config)
+        self._clips = bench.media.inspect(clips)
+        self._noises = load_noises(bench, conditions).sources
+        if beyond := [clip.id for clip in self._clips if self._runs_past_the_end(clip)]:
+            self.notes.append(f"Labels run past the end of {some(beyond)}; only those within it are scored.")
+
+    def score(self, saved: SavedOutput) -> DetectorRow:
+        tally, missing = DetectorTally(), []
+        for clip, turns in zip(self._clips, labels_in(saved.path, self._clips), strict=True):
+            heard = Augmented(self._bench.media.sound(clip))
+            if turns is None:
+                missing.append(clip.id)
+                tally.add_failure(clip, self._truth(clip, heard))
+            else:
+                tally.add_regions(clip, self._truth(clip, heard), _moved(turns, clip, heard))
+        if missing:
+            self.notes.append(f"{saved.name} has no output for {some(missing)}: all speech there is missed.")
+        if len(self._conditions) > 1:
+            self.notes.append(f"{saved.name} is saved output, so it has no figures on degraded audio.")
+        return tally.row(saved.name, BASE_CONDITION)
+
+    async def run(self, detectors: Sequence[RunningDetector]) -> list[DetectorRow]:
+        rows = []
+        for detector in detectors:
+            with self._bench.observer.task(
+                detector.name, len(self._clips) * len(self._conditions)
+            ) as advance:
+                for condition in self._conditions:
+                    rows.append(await self._measure(detector, condition, advance))
+            await self._bench.pool.release()
+        return rows
+
+    async def _measure(
+        self, detector: RunningDetector, condition: Condition, advance: Advance
+    ) -> DetectorRow:
+        bench = self._bench
+        tally = DetectorTally(detector.graded, THRESHOLDS if condition.name == BASE_CONDITION else ())
+        reasons = []
+        for clip in self._clips:
+            heard = augment(bench.media.sound(clip), condition, bench.config.seed, self._noises)
+            runner, truth = bench.runner(), self._truth(clip, heard)
+            try:
+                scores = await frame_scores(runner, detector.model, heard.sound)
+                tally.add_scores(clip, truth, scores, detector.rules, sum(runner.stages.values()))
+            except StepFailed as error:
+                reasons.append(f"{detector.name} failed on {clip.id} ({condition.name}): {error}")
+                tally.add_failure(clip, truth)
+            advance(1)
+            bench.media.make_room()
+            await asyncio.sleep(0)  # Stored steps never wait, and Ctrl-C must get its turn.
+        self.notes += reasons[:1]
+        return tally.row(detector.name, condition.name)
+
+    def _labelled(self, config: Config) -> tuple[list[Clip], dict[str, Turns]]:
+        clips = load_dataset(
+            replace(config, inputs=_as_files(config.inputs), reference=None, limit=None)
+        ).clips
+        found = (
+            labels_in(Path(config.reference), clips)
+            if config.reference
+            else own_labels(clips[: config.limit])
+        )
+        clips = clips[: config.limit]
+        turns = {clip.id: each for clip, each in zip(clips, found, strict=False) if each is not None}
+        if not turns:
+            raise InputError(
+                "no recording has labels. Give RTTM or Audacity labels with --reference, as `rttm_filepath` "
+                "in the manifest, or as talk.rttm beside talk.wav."
+            )
+        if unlabelled := [clip.id for clip in clips if clip.id not in turns]:
+            self.notes.append(f"Left out for lack of labels: {some(unlabelled)}.")
+        return [clip for clip in clips if clip.id in turns], turns
+
+    def _runs_past_the_end(self, clip: Clip) -> bool:
+        length = self._bench.media.sound(replace(clip, offset=0.0, duration=None)).duration
+        return any(end > length + 1 for _, end in self._turns[clip.id])
+
+    def _truth(self, clip: Clip, heard: Augmented) -> Truth:
+        return Truth(
+            _moved(self._turns[clip.id], clip, heard), heard.sound.duration, self._bench.config.vad.collar
+        )
+
+
+def _as_files(inputs: Sequence[str]) -> tuple[str, ...]:
+    """Read as a folder, a recording's Audacity labels would be taken for its transcript."""
+    names: list[str] = []
+    for name in inputs:
+        inside = (file for _, _, files in walk(Path(name)) for file in files) if Path(name).is_dir() else ()
+        names += [str(file) for file in inside if file.suffix.lower() in MEDIA_SUFFIXES] or [name]
+    return tuple(names)
+
+
+def _moved(turns: Turns, clip: Clip, heard: Augmented) -> Turns:
+    """From the recording's clock to that of the audio as heard. Added silence never holds speech."""
+    spans = np.array(turns).reshape(-1, 2) - clip.offset
+    spans = spans[(spans[:, 1] > -MAX_COLLAR) & (spans[:, 0] < (clip.duration or 0.0) + MAX_COLLAR)]
+    if heard.stretch != 1 or heard.sound.duration != clip.duration:
+        spans = spans.clip(0, clip.duration)
+        spans = spans[spans[:, 0] < spans[:, 1]] * heard.stretch + heard.delay
+    return [(start, end) for start, end in spans.tolist()]
