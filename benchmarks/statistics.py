@@ -8,10 +8,10 @@ import numpy as np
 from scipy.stats import bootstrap
 
 from benchmarks.harness import DATA, Figure, best_times, show
-from earmark.analysis.contests import rank_accuracy
+from earmark.analysis.choice.contests import rank_accuracy
 from earmark.analysis.evaluation import Evaluation
-from earmark.analysis.jackknife import interval
-from earmark.analysis.statistics import units_of
+from earmark.analysis.stats.jackknife import interval
+from earmark.analysis.stats.units import units_of
 from earmark.api.results import new_record
 from earmark.config.load import load_config
 from earmark.records import BASE_CONDITION, Attempt, Clip, SystemRecord

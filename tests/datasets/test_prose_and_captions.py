@@ -1,6 +1,6 @@
 import pytest
 
-from earmark.datasets.docx import MAX_XML_BYTES
+from earmark.datasets.transcripts.docx import MAX_XML_BYTES
 from earmark.errors import InputError
 from tests.support.transcript_files import docx, only, paragraph, texts, words
 

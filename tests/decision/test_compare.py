@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 import earmark
-from earmark.analysis.joining import Match, join_runs
+from earmark.analysis.regression.joining import Match, join_runs
 from earmark.runfolder.data import RunData, open_run
 from tests.support.commands import earmark_command
 from tests.support.made_runs import FAILED, Made, made_run, text

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import earmark
-from earmark.analysis.hosting import Hosting
+from earmark.analysis.cost.hosting import Hosting
 from tests.support.commands import earmark_command
 from tests.support.made_runs import Made, made_run
 from tests.support.tones import write_speech

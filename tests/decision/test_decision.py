@@ -3,9 +3,9 @@ import json
 import numpy as np
 import pytest
 
-from earmark.analysis.decision import Field, strongest
-from earmark.analysis.ranking import Pair, Ranking
-from earmark.analysis.recommendation import recommend
+from earmark.analysis.choice.decision import Field, strongest
+from earmark.analysis.choice.recommendation import recommend
+from earmark.analysis.stats.ranking import Pair, Ranking
 from earmark.config.decision import DecisionConfig
 from earmark.rendering.blocks import Table
 from earmark.transcript import Usage

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from earmark.analysis.jackknife import Totals, holm, interval, paired_difference, standard_error
-from earmark.analysis.student_t import critical_value, two_sided_p
+from earmark.analysis.stats.jackknife import Totals, holm, interval, paired_difference, standard_error
+from earmark.analysis.stats.student_t import critical_value, two_sided_p
 from tests.support.simulation import rank, recording_trials, speaker_trials
 
 units = st.lists(

@@ -5,7 +5,7 @@ import pytest
 
 import earmark
 from earmark.analysis.evaluation import Evaluation
-from earmark.analysis.statistics import units_of
+from earmark.analysis.stats.units import units_of
 from earmark.api.results import new_record
 from earmark.config.load import load_config
 from earmark.records import BASE_CONDITION, Attempt, Clip, SystemRecord

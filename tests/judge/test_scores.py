@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 import earmark
-from earmark.analysis.judge_checks import kinships
+from earmark.analysis.judge.checks import kinships
 from earmark.records import SystemRecord
 from earmark.transcript import Segment, Transcript
 from tests.support.commands import logged

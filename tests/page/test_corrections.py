@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import earmark
-from earmark.analysis.corrections import FORMAT, Answer, Corrections, run_digest, span_settings
-from earmark.analysis.disputes import disputes_of
-from earmark.analysis.reference_checks import confirmed_fixes, corrected_references, reference_checks
+from earmark.analysis.by_ear.corrections import FORMAT, Answer, Corrections, run_digest, span_settings
+from earmark.analysis.by_ear.disputes import disputes_of
+from earmark.analysis.by_ear.reference_checks import confirmed_fixes, corrected_references, reference_checks
 from earmark.errors import InputError
 from tests.support.listener import evaluation_of, true_answers, write_run
 

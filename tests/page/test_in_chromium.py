@@ -3,7 +3,7 @@ import json
 import pytest
 
 import earmark
-from earmark.analysis.disputes import disputes_of
+from earmark.analysis.by_ear.disputes import disputes_of
 from earmark.records import Attempt, Change, Clip
 from tests.support.browser import opened
 from tests.support.listener import evaluation_of, librispeech, true_answers, write_run

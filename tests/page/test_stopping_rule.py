@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from earmark.analysis.betting import Draws, chance_lead
+from earmark.analysis.by_ear.betting import Draws, chance_lead
 from tests.support.listener import Simulation, evaluation_of, librispeech
 
 

@@ -4,11 +4,11 @@ import json
 
 import numpy as np
 
-from earmark.analysis.corrections import Answer
-from earmark.analysis.disputes import Disputes, disputes_of, weighted_order
+from earmark.analysis.by_ear.corrections import Answer
+from earmark.analysis.by_ear.disputes import Disputes, disputes_of, weighted_order
+from earmark.analysis.by_ear.listening import compare_by_ear, settled_errors
+from earmark.analysis.by_ear.spans import Line
 from earmark.analysis.evaluation import Evaluation
-from earmark.analysis.listening import compare_by_ear, settled_errors
-from earmark.analysis.spans import Line
 from earmark.api.results import conclude, new_record
 from earmark.config.load import load_config
 from earmark.records import BASE_CONDITION, Attempt, Clip, SystemRecord

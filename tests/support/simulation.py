@@ -5,9 +5,9 @@ from functools import cache
 
 import numpy as np
 
-from earmark.analysis.jackknife import Totals, interval, paired_difference
-from earmark.analysis.ranking import rank_by
-from earmark.analysis.statistics import CELLS_A_BLOCK, block_count
+from earmark.analysis.stats.jackknife import Totals, interval, paired_difference
+from earmark.analysis.stats.ranking import rank_by
+from earmark.analysis.stats.units import CELLS_A_BLOCK, block_count
 from earmark.scoring.alignment import list_edits
 from earmark.scoring.scorer import Scorer
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from earmark.analysis.detection import ScoreTally, Truth
+from earmark.analysis.vad.detection import ScoreTally, Truth
 from earmark.recipes.speech_regions import FrameScores
 
 TICKS = 100

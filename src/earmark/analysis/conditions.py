@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from earmark.analysis.error_rates import ErrorRates, error_rates
 from earmark.analysis.evaluation import Evaluation
-from earmark.analysis.jackknife import Interval
-from earmark.analysis.statistics import Units, units_of
+from earmark.analysis.stats.jackknife import Interval
+from earmark.analysis.stats.units import Units, units_of
 from earmark.records import Condition
 
 

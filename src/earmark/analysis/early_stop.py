@@ -5,7 +5,7 @@ from msgspec.structs import asdict
 
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.finding import Finding
-from earmark.analysis.ranking import Pair, Ranking
+from earmark.analysis.stats.ranking import Pair, Ranking
 from earmark.prices import known_total, load_prices
 from earmark.records import DECIDED_EARLY, Drop, SystemRecord
 from earmark.transcript import Usage

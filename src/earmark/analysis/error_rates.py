@@ -4,8 +4,8 @@ from typing import Any
 
 from earmark.analysis.evaluation import Series
 from earmark.analysis.finding import Finding
-from earmark.analysis.jackknife import Interval, interval
-from earmark.analysis.statistics import Units
+from earmark.analysis.stats.jackknife import Interval, interval
+from earmark.analysis.stats.units import Units
 from earmark.arrays import Ints, Mask
 
 

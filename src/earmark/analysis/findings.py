@@ -3,22 +3,22 @@
 from datetime import date
 from typing import Literal
 
+from earmark.analysis.by_ear.listening import Listening, find_listening
+from earmark.analysis.choice.contests import rank_accuracy, rank_speed, timed_alike
+from earmark.analysis.choice.decision import Field, Winners, strongest
+from earmark.analysis.choice.recommendation import Decision, recommend
 from earmark.analysis.conditions import ConditionRow, find_conditions
-from earmark.analysis.contests import rank_accuracy, rank_speed, timed_alike
-from earmark.analysis.costs import Costs, Pricing
-from earmark.analysis.decision import Field, Winners, strongest
+from earmark.analysis.cost.costs import Costs, Pricing
 from earmark.analysis.early_stop import EarlyStop, find_early_stop
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.finding import Finding
 from earmark.analysis.hallucination import Hallucination, find_hallucination
-from earmark.analysis.judging import Judging, find_judging
-from earmark.analysis.listening import Listening, find_listening
+from earmark.analysis.judge.judging import Judging, find_judging
 from earmark.analysis.modes import ModeRow, find_modes
 from earmark.analysis.pipeline import PipelineFindings, find_pipeline
-from earmark.analysis.ranking import Ranking
-from earmark.analysis.recommendation import Decision, recommend
 from earmark.analysis.slices import SliceRow, find_slices
-from earmark.analysis.statistics import units_of
+from earmark.analysis.stats.ranking import Ranking
+from earmark.analysis.stats.units import units_of
 from earmark.analysis.system_rows import SystemRow, system_rows
 from earmark.analysis.text_metrics import TextMetrics, find_text_metrics
 from earmark.runfolder.data import FORMAT

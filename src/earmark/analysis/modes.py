@@ -2,8 +2,8 @@
 
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.finding import Finding
-from earmark.analysis.jackknife import Interval
-from earmark.analysis.statistics import units_of
+from earmark.analysis.stats.jackknife import Interval
+from earmark.analysis.stats.units import units_of
 from earmark.records import SystemRecord
 
 

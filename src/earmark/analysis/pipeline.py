@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.finding import Finding
-from earmark.analysis.jackknife import Interval
-from earmark.analysis.statistics import units_of
+from earmark.analysis.stats.jackknife import Interval
+from earmark.analysis.stats.units import units_of
 from earmark.arrays import Floats
 from earmark.recipes.subtitles.labels import Label, language_labels
 from earmark.recipes.subtitles.trace import AUDIT_TABLE, BEFORE_DECODING, GATES, Audit, Region, Trace

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from earmark.analysis.error_rates import ErrorRates, error_rates
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.finding import Finding
-from earmark.analysis.jackknife import ALPHA, Totals, holm
 from earmark.analysis.slicing import Kind, Slice, slices_of
-from earmark.analysis.statistics import Units, units_of
-from earmark.analysis.student_t import two_sided_p
+from earmark.analysis.stats.jackknife import ALPHA, Totals, holm
+from earmark.analysis.stats.student_t import two_sided_p
+from earmark.analysis.stats.units import Units, units_of
 from earmark.scoring.counts import share
 
 _FEWEST_UNITS = 3

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from earmark.analysis.costs import Costs
-from earmark.analysis.effort import Effort
+from earmark.analysis.cost.costs import Costs
+from earmark.analysis.cost.effort import Effort
 from earmark.analysis.error_rates import ErrorRates, error_rates
 from earmark.analysis.evaluation import Evaluation, Series
 from earmark.analysis.finding import Finding
-from earmark.analysis.jackknife import Interval, interval
-from earmark.analysis.judge_scores import JudgeScores
-from earmark.analysis.judging import Judging
-from earmark.analysis.statistics import Units
+from earmark.analysis.judge.judging import Judging
+from earmark.analysis.judge.scores import JudgeScores
+from earmark.analysis.stats.jackknife import Interval, interval
+from earmark.analysis.stats.units import Units
 from earmark.arrays import Mask
 from earmark.records import SystemRecord
 from earmark.scoring.counts import share

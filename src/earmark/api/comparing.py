@@ -7,9 +7,9 @@ from typing import Any, ClassVar
 
 import msgspec
 
-from earmark.analysis.comparison import Comparison, compare_systems
 from earmark.analysis.evaluation import Evaluation
-from earmark.analysis.joining import join_runs, match_systems
+from earmark.analysis.regression.comparison import Comparison, compare_systems
+from earmark.analysis.regression.joining import join_runs, match_systems
 from earmark.api.reporting import inherited_settings
 from earmark.api.result import Result
 from earmark.config.load import load_config

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import msgspec
 
-from earmark.analysis.corrections import FORMAT, Corrections, run_digest, span_settings
+from earmark.analysis.by_ear.corrections import FORMAT, Corrections, run_digest, span_settings
 from earmark.config.schema import Config
 from earmark.datasets.json_files import decode
 from earmark.errors import InputError

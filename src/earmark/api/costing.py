@@ -8,8 +8,8 @@ from typing import Any
 
 import msgspec
 
-from earmark.analysis.costs import Costs, Pricing, SystemCost
-from earmark.analysis.sweep import Sweep, sweep, volumes
+from earmark.analysis.cost.costs import Costs, Pricing, SystemCost
+from earmark.analysis.cost.sweep import Sweep, sweep, volumes
 from earmark.api.reporting import inherited_settings
 from earmark.api.result import Result
 from earmark.backends.base import HostedBackend

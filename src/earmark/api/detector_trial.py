@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from earmark.analysis.detection import Truth
-from earmark.analysis.voice_activity import THRESHOLDS, DetectorRow, DetectorTally
+from earmark.analysis.vad.detection import Truth
+from earmark.analysis.vad.detector_rows import THRESHOLDS, DetectorRow, DetectorTally
 from earmark.api.planning import load_dataset
 from earmark.audio.conditions import Augmented, augment
 from earmark.audio.decode import MEDIA_SUFFIXES

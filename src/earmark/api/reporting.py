@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from earmark.analysis.corrections import with_corrections
+from earmark.analysis.by_ear.corrections import with_corrections
 from earmark.api.corrections_file import read_corrections
 from earmark.api.results import Results, conclude, with_config
 from earmark.config.fields import optional_path

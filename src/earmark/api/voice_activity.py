@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from earmark.analysis.finding import Finding
-from earmark.analysis.voice_activity import DetectorRow
+from earmark.analysis.vad.detector_rows import DetectorRow
 from earmark.api.detector_trial import Trial
 from earmark.api.planning import Inputs, open_workbench
 from earmark.api.result import Result

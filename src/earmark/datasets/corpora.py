@@ -7,8 +7,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from earmark.datasets.dataset import Transcripts, some
-from earmark.datasets.plain_text import read_id_lines
 from earmark.datasets.times import parse_seconds
+from earmark.datasets.transcripts.plain_text import read_id_lines
 from earmark.records import Clip
 from earmark.text_files import read_lines
 

@@ -62,7 +62,9 @@ def read_file(path: Path, role: Role) -> Transcripts:
 
 def reader_of(suffix: str) -> Callable[[Path, Role], Transcripts]:
     module, _, name = READERS.get(suffix, READERS[".txt"]).partition(":")
-    reader: Callable[[Path, Role], Transcripts] = getattr(import_module(f"{__package__}.{module}"), name)
+    reader: Callable[[Path, Role], Transcripts] = getattr(
+        import_module(f"{__package__}.transcripts.{module}"), name
+    )
     return reader
 
 

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from earmark.datasets.dataset import Dataset, Role, Transcripts, some
 from earmark.datasets.formats import left_out, read_transcripts
 from earmark.datasets.ids import default_id, locate
-from earmark.datasets.plain_text import by_line, run_parallel, shuffled_ids, with_known_ids
+from earmark.datasets.transcripts.plain_text import by_line, run_parallel, shuffled_ids, with_known_ids
 from earmark.errors import InputError
 from earmark.records import Clip
 from earmark.transcript import Text, Transcript

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from earmark.datasets.dataset import Stretch, Transcripts
 from earmark.datasets.ids import default_id
-from earmark.datasets.nist import text_of_stretches
+from earmark.datasets.transcripts.nist import text_of_stretches
 from earmark.errors import InputError
 from earmark.records import Clip
 from earmark.transcript import Text

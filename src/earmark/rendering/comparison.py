@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from earmark.analysis.comparison import Change, Comparison, MovedClip
+from earmark.analysis.regression.comparison import Change, Comparison, MovedClip
 from earmark.records import BASE_CONDITION
 from earmark.rendering.blocks import Block, Bullets, Cell, Paragraph, Section, Subheading, Table
 from earmark.rendering.figures import counted, p_value, percent, points, points_interval

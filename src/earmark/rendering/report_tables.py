@@ -10,9 +10,9 @@ from msgspec.structs import astuple
 from earmark.analysis.contents import contents_of
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.findings import Findings
-from earmark.analysis.jackknife import Interval, interval
-from earmark.analysis.judge_scores import JudgeScores, counted_score
-from earmark.analysis.statistics import Units, units_of
+from earmark.analysis.judge.scores import JudgeScores, counted_score
+from earmark.analysis.stats.jackknife import Interval, interval
+from earmark.analysis.stats.units import Units, units_of
 from earmark.analysis.system_rows import SystemRow
 from earmark.arrays import Ints
 from earmark.records import Change

@@ -5,9 +5,9 @@ from typing import Any
 
 import msgspec
 
+from earmark.analysis.by_ear.reference_checks import CORRECTED_FILE, corrected_references
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.findings import Findings
-from earmark.analysis.reference_checks import CORRECTED_FILE, corrected_references
 from earmark.rendering.blocks import Chart, Section
 from earmark.rendering.html.page import write_page
 from earmark.rendering.markdown import to_markdown

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from earmark.analysis.voice_activity import DetectorRow
+from earmark.analysis.vad.detector_rows import DetectorRow
 from earmark.records import Condition
 from earmark.rendering.blocks import Axis, Block, Bullets, Cell, Chart, Paragraph, Section, Table, Trace
 from earmark.rendering.figures import UNKNOWN, counted, duration, interval, percent, times

@@ -17,7 +17,7 @@ from earmark.backends.hosted.address import parse_address
 from earmark.backends.hosted.failures import failure
 from earmark.backends.whisper.catalog import whisper_code
 from earmark.config.cost import CostConfig
-from earmark.datasets.vendor_json import read_vendor_json
+from earmark.datasets.transcripts.vendor_json import read_vendor_json
 from earmark.errors import InputError, StepFailed
 from earmark.keys import require_key
 from earmark.prices import load_prices

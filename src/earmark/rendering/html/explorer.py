@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from earmark.analysis.by_ear.spans import Line, language_of
 from earmark.analysis.evaluation import Evaluation, Series
 from earmark.analysis.slicing import slices_of
-from earmark.analysis.spans import Line, language_of
 from earmark.rendering.html.playback import Moment
 from earmark.rendering.html.privacy import Redact
 from earmark.rendering.html.timeline import Timelines

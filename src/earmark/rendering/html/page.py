@@ -11,9 +11,9 @@ import jinja2
 import msgspec
 from markupsafe import Markup, escape
 
+from earmark.analysis.cost.hosting import HOURS_A_MONTH
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.findings import Findings
-from earmark.analysis.hosting import HOURS_A_MONTH
 from earmark.rendering import figures
 from earmark.rendering.blocks import ORIGIN_MARKS, Block, Section
 from earmark.rendering.html import playback

@@ -5,14 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from earmark.analysis.betting import BETS, chance_lead
-from earmark.analysis.corrections import FORMAT, Corrections, kept_corrections, run_digest, span_settings
-from earmark.analysis.disputes import Disputes, disputes_of
+from earmark.analysis.by_ear.betting import BETS, chance_lead
+from earmark.analysis.by_ear.corrections import (
+    FORMAT,
+    Corrections,
+    kept_corrections,
+    run_digest,
+    span_settings,
+)
+from earmark.analysis.by_ear.disputes import Disputes, disputes_of
+from earmark.analysis.by_ear.listening import settled_errors
+from earmark.analysis.by_ear.reference_checks import reference_checks
+from earmark.analysis.by_ear.spans import Span, language_of
 from earmark.analysis.evaluation import Evaluation
-from earmark.analysis.jackknife import ALPHA
-from earmark.analysis.listening import settled_errors
-from earmark.analysis.reference_checks import reference_checks
-from earmark.analysis.spans import Span, language_of
+from earmark.analysis.stats.jackknife import ALPHA
 from earmark.rendering.html.playback import Moment
 from earmark.rendering.html.privacy import Redact
 from earmark.rendering.html.timeline import Timelines

@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
+from earmark.analysis.by_ear.spans import Line
 from earmark.analysis.evaluation import Evaluation
-from earmark.analysis.spans import Line
 from earmark.scoring.word_times import word_spans
 from earmark.transcript import Seconds, as_transcript
 

@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator
 from itertools import groupby
 
-from earmark.analysis.costs import BreakEven, Costs
+from earmark.analysis.cost.costs import BreakEven, Costs
+from earmark.analysis.cost.hosting import HOURS_A_MONTH
+from earmark.analysis.cost.sweep import Curve, Sweep, sweep, volumes
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.findings import Findings
-from earmark.analysis.hosting import HOURS_A_MONTH
-from earmark.analysis.sweep import Curve, Sweep, sweep, volumes
 from earmark.config.sweep import SweepConfig
 from earmark.rendering.blocks import (
     Axis,

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.findings import Findings
-from earmark.analysis.jackknife import Interval
-from earmark.analysis.judge_checks import ReferenceCheck
-from earmark.analysis.judge_scores import JudgeScores
-from earmark.analysis.judging import JudgedContent, Judging
-from earmark.analysis.ranking import Ranking
+from earmark.analysis.judge.checks import ReferenceCheck
+from earmark.analysis.judge.judging import JudgedContent, Judging
+from earmark.analysis.judge.scores import JudgeScores
+from earmark.analysis.stats.jackknife import Interval
+from earmark.analysis.stats.ranking import Ranking
 from earmark.rendering.blocks import (
     Axis,
     Block,

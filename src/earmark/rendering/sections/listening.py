@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from earmark.analysis.by_ear.listening import Lead, Listening
+from earmark.analysis.by_ear.reference_checks import CORRECTED_FILE, Fix
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.findings import Findings
-from earmark.analysis.listening import Lead, Listening
-from earmark.analysis.ranking import Pair, Ranking
-from earmark.analysis.reference_checks import CORRECTED_FILE, Fix
+from earmark.analysis.stats.ranking import Pair, Ranking
 from earmark.rendering.blocks import Block, Cell, Paragraph, Section, Table
 from earmark.rendering.figures import counted, points, points_interval
 

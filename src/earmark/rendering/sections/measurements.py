@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.findings import Findings
-from earmark.analysis.ranking import Pair
+from earmark.analysis.stats.ranking import Pair
 from earmark.analysis.system_rows import SystemRow
 from earmark.rendering.blocks import Axis, Block, Cell, Chart, Paragraph, Section, Table, Trace
 from earmark.rendering.figures import (

@@ -1,4 +1,4 @@
-// The arithmetic of analysis/hosting.py, step for step, so that both give the same figures.
+// The arithmetic of analysis/cost/hosting.py, step for step, so that both give the same figures.
 
 function hostingOf({ price, speed, utilisation, fixed, reserved }) {
   const ROUNDING = 1e-9;

@@ -1,4 +1,4 @@
-// Tells the listener when there is enough, by the rule of analysis/betting.py. The report has the last word:
+// Tells the listener when there is enough, by the rule of analysis/by_ear/betting.py. The report has the last word:
 // here a typed reading is only lower-cased and stripped of punctuation, not fully normalised.
 
 const windowsOf = ({ margins, readings }) =>

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Literal
 
-from earmark.analysis.effort import Effort, measure_effort
+from earmark.analysis.cost.effort import Effort, measure_effort
+from earmark.analysis.cost.hosting import Hosting
 from earmark.analysis.finding import Finding
-from earmark.analysis.hosting import Hosting
 from earmark.config.cost import CostConfig
 from earmark.prices import Price, load_prices
 from earmark.records import SystemRecord

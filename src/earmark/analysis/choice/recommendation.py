@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from earmark.analysis.decision import Field, Ground, Source
+from earmark.analysis.choice.decision import Field, Ground, Source
 from earmark.analysis.finding import Finding
-from earmark.analysis.jackknife import FEW_UNITS
-from earmark.analysis.ranking import Pair
-from earmark.analysis.statistics import block_count
+from earmark.analysis.stats.jackknife import FEW_UNITS
+from earmark.analysis.stats.ranking import Pair
+from earmark.analysis.stats.units import block_count
 
 _SOURCES: dict[Source, str] = {
     "early stop": " on the clips heard before stopping early",

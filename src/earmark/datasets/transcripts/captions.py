@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from earmark.datasets.dataset import Role, Transcripts, some
-from earmark.datasets.meetings import find_speakers, is_name, split_label
 from earmark.datasets.times import CLOCK, parse_seconds
+from earmark.datasets.transcripts.meetings import find_speakers, is_name, split_label
 from earmark.errors import InputError
 from earmark.text_files import read_text
 from earmark.transcript import Seconds, Segment, Transcript

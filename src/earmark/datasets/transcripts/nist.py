@@ -8,8 +8,8 @@ from pathlib import Path
 
 from earmark.datasets.dataset import Lattice, Role, Stretch, Transcripts
 from earmark.datasets.ids import settle_ids
-from earmark.datasets.lattices import joined, text_of
 from earmark.datasets.times import parse_seconds, segments_of
+from earmark.datasets.transcripts.lattices import joined, text_of
 from earmark.errors import InputError
 from earmark.records import Clip
 from earmark.text_files import read_lines

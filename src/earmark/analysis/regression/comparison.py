@@ -8,10 +8,10 @@ import numpy as np
 
 from earmark.analysis.evaluation import Evaluation, Series
 from earmark.analysis.finding import Finding
-from earmark.analysis.jackknife import ALPHA, Difference, Interval, holm, paired_difference
-from earmark.analysis.joining import Match
+from earmark.analysis.regression.joining import Match
 from earmark.analysis.slicing import slices_of
-from earmark.analysis.statistics import Units, units_of
+from earmark.analysis.stats.jackknife import ALPHA, Difference, Interval, holm, paired_difference
+from earmark.analysis.stats.units import Units, units_of
 from earmark.arrays import Mask
 from earmark.errors import InputError
 from earmark.records import BASE_CONDITION

@@ -6,11 +6,11 @@ from functools import cache
 import numpy as np
 from msgspec.structs import replace
 
-from earmark.analysis.effort import Effort
+from earmark.analysis.cost.effort import Effort
 from earmark.analysis.evaluation import Evaluation, Series
-from earmark.analysis.jackknife import FEW_UNITS, Difference, Totals, paired_difference
-from earmark.analysis.ranking import Pair, Ranking, rank_by, unbeaten
-from earmark.analysis.statistics import Units
+from earmark.analysis.stats.jackknife import FEW_UNITS, Difference, Totals, paired_difference
+from earmark.analysis.stats.ranking import Pair, Ranking, rank_by, unbeaten
+from earmark.analysis.stats.units import Units
 
 # Systems are timed one after another, so a busy spell can slow all of one's clips alike.
 _LEAST_RATIO = 1.1

@@ -6,12 +6,12 @@ from itertools import islice
 
 import numpy as np
 
-from earmark.analysis.corrections import Answer
-from earmark.analysis.disputes import working_systems
+from earmark.analysis.by_ear.corrections import Answer
+from earmark.analysis.by_ear.disputes import working_systems
+from earmark.analysis.by_ear.rewording import Rewrite, narrowed, reworded
+from earmark.analysis.by_ear.spans import Line, Span, differing
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.finding import Finding
-from earmark.analysis.rewording import Rewrite, narrowed, reworded
-from earmark.analysis.spans import Line, Span, differing
 from earmark.storage import text_digest
 from earmark.transcript import as_transcript, plain
 

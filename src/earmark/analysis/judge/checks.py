@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from earmark.analysis.finding import Finding
-from earmark.analysis.judge_scores import Sample, Verdicts
+from earmark.analysis.judge.scores import Sample, Verdicts
 from earmark.records import SystemRecord
 from earmark.scoring.counts import share
 

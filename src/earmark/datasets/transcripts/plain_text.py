@@ -9,7 +9,7 @@ from earmark.datasets.columns import columns_of
 from earmark.datasets.dataset import Role, Transcripts
 from earmark.datasets.formats import reader_of
 from earmark.datasets.ids import settle_ids
-from earmark.datasets.meetings import spoken_text
+from earmark.datasets.transcripts.meetings import spoken_text
 from earmark.records import Clip
 from earmark.text_files import read_text
 

@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from earmark.analysis.contests import despite_outages
+from earmark.analysis.choice.contests import despite_outages
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.finding import Finding
-from earmark.analysis.jackknife import Difference, Interval, Totals, interval, paired_difference
-from earmark.analysis.ranking import Ranking, rank_by
-from earmark.analysis.statistics import block_count, units_of
+from earmark.analysis.stats.jackknife import Difference, Interval, Totals, interval, paired_difference
+from earmark.analysis.stats.ranking import Ranking, rank_by
+from earmark.analysis.stats.units import block_count, units_of
 from earmark.arrays import Floats, Ints, Mask
 from earmark.runfolder.verdicts import BEST, INVENTED, USABLE, VERDICTS_TABLE, WORST, Verdict
 from earmark.scoring.normalizers import language_code

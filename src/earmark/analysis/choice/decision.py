@@ -6,9 +6,9 @@ from functools import cached_property
 from math import isclose
 from typing import Literal, NamedTuple, TypeAlias
 
-from earmark.analysis.costs import Costs
+from earmark.analysis.cost.costs import Costs
 from earmark.analysis.finding import Finding
-from earmark.analysis.ranking import Pair, Ranking, unbeaten
+from earmark.analysis.stats.ranking import Pair, Ranking, unbeaten
 from earmark.analysis.system_rows import SystemRow
 from earmark.config.decision import DecisionConfig
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from earmark.analysis.costs import Costs
+from earmark.analysis.cost.costs import Costs
 from earmark.analysis.finding import Finding
 from earmark.config.sweep import SweepConfig
 from earmark.errors import InputError

@@ -5,15 +5,15 @@ from statistics import fmean
 
 import numpy as np
 
-from earmark.analysis.betting import Draws, chance_lead
-from earmark.analysis.corrections import Answer, Corrections, kept_corrections, span_settings
-from earmark.analysis.disputes import Dispute, Disputes, disputes_of
+from earmark.analysis.by_ear.betting import Draws, chance_lead
+from earmark.analysis.by_ear.corrections import Answer, Corrections, kept_corrections, span_settings
+from earmark.analysis.by_ear.disputes import Dispute, Disputes, disputes_of
+from earmark.analysis.by_ear.reference_checks import Fix, confirmed_fixes
+from earmark.analysis.by_ear.spans import Line, errors_in
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.finding import Finding
-from earmark.analysis.jackknife import ALPHA
-from earmark.analysis.ranking import Pair, Ranking, unbeaten
-from earmark.analysis.reference_checks import Fix, confirmed_fixes
-from earmark.analysis.spans import Line, errors_in
+from earmark.analysis.stats.jackknife import ALPHA
+from earmark.analysis.stats.ranking import Pair, Ranking, unbeaten
 from earmark.arrays import Floats
 
 

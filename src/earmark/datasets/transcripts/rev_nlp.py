@@ -10,8 +10,8 @@ import msgspec
 
 from earmark.datasets.dataset import Role, Transcripts
 from earmark.datasets.json_files import decode
-from earmark.datasets.lattices import joined, text_of
 from earmark.datasets.times import parse_seconds, segments_of
+from earmark.datasets.transcripts.lattices import joined, text_of
 from earmark.errors import InputError
 from earmark.text_files import read_lines, read_text
 from earmark.transcript import Choice, Word

@@ -7,8 +7,8 @@ from msgspec import field
 from msgspec.structs import replace
 
 from earmark.analysis.finding import Finding
-from earmark.analysis.jackknife import ALPHA, Difference, Interval, holm
-from earmark.analysis.student_t import critical_value
+from earmark.analysis.stats.jackknife import ALPHA, Difference, Interval, holm
+from earmark.analysis.stats.student_t import critical_value
 
 _NORMAL_DEGREES = 10_000
 _POWER_Z = 0.84

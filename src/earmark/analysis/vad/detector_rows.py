@@ -7,9 +7,9 @@ from math import fsum
 
 import numpy as np
 
-from earmark.analysis.detection import Overlap, ScoreTally, Truth
 from earmark.analysis.finding import Finding
-from earmark.analysis.jackknife import Interval, Totals, interval
+from earmark.analysis.stats.jackknife import Interval, Totals, interval
+from earmark.analysis.vad.detection import Overlap, ScoreTally, Truth
 from earmark.recipes.speech_regions import FrameScores, RegionRules, regions_of
 from earmark.records import Clip
 from earmark.scoring.counts import share

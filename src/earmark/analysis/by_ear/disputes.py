@@ -10,8 +10,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from earmark.analysis.by_ear.spans import Line, Span, differing, errors_in
 from earmark.analysis.evaluation import Evaluation
-from earmark.analysis.spans import Line, Span, differing, errors_in
 from earmark.storage import text_digest
 from earmark.transcript import plain
 

@@ -8,7 +8,7 @@ from unicodedata import normalize
 from xml.parsers import expat
 
 from earmark.datasets.dataset import Role, Transcripts
-from earmark.datasets.meetings import spoken_text
+from earmark.datasets.transcripts.meetings import spoken_text
 from earmark.errors import InputError
 from earmark.text_files import MAX_WHOLE_BYTES, reading
 

@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earmark.analysis.evaluation import Evaluation, Series
-from earmark.analysis.jackknife import FEW_UNITS, Difference, Totals, paired_difference
+from earmark.analysis.stats.jackknife import FEW_UNITS, Difference, Totals, paired_difference
 from earmark.arrays import Floats, Ints, Mask
 from earmark.config.decision import Unit
 from earmark.errors import InputError

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 import numpy as np
 
 from earmark.analysis.contents import contents_of
-from earmark.analysis.costs import Pricing
+from earmark.analysis.cost.costs import Pricing
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.finding import Finding
-from earmark.analysis.judge_checks import Kinship, ReferenceCheck, check_against_references, kinships
-from earmark.analysis.judge_scores import JudgeScores, Sample, Verdicts
-from earmark.analysis.ranking import Ranking
+from earmark.analysis.judge.checks import Kinship, ReferenceCheck, check_against_references, kinships
+from earmark.analysis.judge.scores import JudgeScores, Sample, Verdicts
+from earmark.analysis.stats.ranking import Ranking
 from earmark.arrays import Ints
 from earmark.prices import known_total
 from earmark.runfolder.verdicts import JUDGE_TABLE, UNCLEAR, JudgeRecord

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from earmark.analysis.spans import Line, matches
+from earmark.analysis.by_ear.spans import Line, matches
 from earmark.scoring.alignment import edits
 
 _OPENING, _CLOSING = '"“‘([¿¡«', '"”)].,;:!?…»。、，！？'

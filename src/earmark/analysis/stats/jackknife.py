@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.analysis.student_t import critical_value, two_sided_p
+from earmark.analysis.stats.student_t import critical_value, two_sided_p
 from earmark.arrays import Floats, Mask
 
 ALPHA = 0.05

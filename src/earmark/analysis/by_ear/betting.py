@@ -13,7 +13,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from earmark.analysis.jackknife import ALPHA
+from earmark.analysis.stats.jackknife import ALPHA
 from earmark.arrays import Floats
 
 BETS = (0.08, 0.25, 0.4, 0.45, 0.5, 0.55)

@@ -6,7 +6,7 @@ from earmark.datasets.dataset import Role, Transcripts
 from earmark.datasets.json_files import decode, document_rows, is_json_lines, json_rows
 from earmark.datasets.manifests import read_transcript_rows, with_numbers
 from earmark.datasets.tables import table_rows
-from earmark.datasets.vendor_json import read_vendor_json
+from earmark.datasets.transcripts.vendor_json import read_vendor_json
 from earmark.text_files import read_text
 
 

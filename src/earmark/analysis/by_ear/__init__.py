@@ -1,0 +1,1 @@
+"""Spans for a listener to settle, and what the answers show."""

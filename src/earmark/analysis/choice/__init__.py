@@ -1,0 +1,1 @@
+"""Who wins each contest, and which system to use."""

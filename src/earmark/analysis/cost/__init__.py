@@ -1,0 +1,1 @@
+"""What systems cost, for this audio and at any volume."""

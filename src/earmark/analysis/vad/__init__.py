@@ -1,0 +1,1 @@
+"""Detected speech against labelled speech."""
