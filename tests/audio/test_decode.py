@@ -91,6 +91,12 @@ def test_a_few_frames_that_are_not_sound_are_passed_over_and_told(flaw):
     assert "damaged frames" in remarks
 
 
+def test_an_mp3_that_is_cut_short_is_heard_and_told():
+    mp3 = write_media(Path("a.mp3"), [speak(sentence(30))], "libmp3lame", 16_000, "mono").read_bytes()
+    assert decoded(mp3, "whole.mp3")[1] == ""
+    assert "ends before the stated duration" in decoded(mp3[: len(mp3) // 2], "half.mp3")[1]
+
+
 def test_a_file_that_is_mostly_damage_is_refused():
     content = write_media(Path("a.m4a"), [speak(sentence(30))], "aac", 16_000, "mono").read_bytes()
     third = len(content) // 3

@@ -109,3 +109,15 @@ def test_an_override_adds_an_option_to_a_system_written_as_text():
 def test_an_argument_in_another_encoding_is_named():
     with pytest.raises(InputError, match=r"output: .* is not UTF-8"):
         load_config("run", {"output": Path("caf\udce9")})
+
+
+def test_saved_detector_output_in_a_file_counts_from_its_folder():
+    Path("project").mkdir()
+    Path("project/vad.yaml").write_text("vad: {detectors: [Silero, 'a=energy?padding=0', out, mine=b.rttm]}")
+    detectors = load_config("vad", {}, "project/vad.yaml").vad.detectors
+    assert detectors == (
+        "Silero",
+        "a=energy?padding=0",
+        str(Path("project/out")),
+        f"mine={Path('project/b.rttm')}",
+    )

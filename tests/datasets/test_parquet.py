@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+import earmark
 from earmark.datasets.inputs import load_clips
 from earmark.errors import InputError
 from earmark.storage import store_folder
@@ -43,6 +44,12 @@ def test_embedded_audio_is_written_once_inside_the_store(write):
 def test_a_limit_writes_no_more_than_it_takes(write):
     load_clips([write("a.parquet", parquet("a.wav", "b.wav", "c.wav"))], limit=1)
     assert len(list(store_folder().rglob("*.wav"))) == 1
+
+
+def test_pruning_removes_unpacked_audio_unless_it_is_too_new(write):
+    audio = Path(load_clips([write("a.parquet", parquet("a.wav"))]).clips[0].audio)
+    assert earmark.cache(prune=True, older_than=1).pruned == 0 and audio.exists()
+    assert earmark.cache(prune=True).pruned == 1 and not audio.exists()
 
 
 def test_a_broken_file_is_named(write):

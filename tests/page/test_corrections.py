@@ -55,6 +55,16 @@ def test_the_run_keeps_them_through_a_change_of_normaliser_and_back(settled):
     assert earmark.report(run, normalizer="auto").listening == first
 
 
+def test_they_outlast_new_runs_into_the_folder_and_count_only_for_their_own_transcripts(settled):
+    run, file = settled
+    first = earmark.report(run, corrections=file).listening
+    file.unlink()
+    write_run(run, SYSTEMS | {"worse": TRUTH}, plot=False)
+    assert earmark.report(run).listening is None
+    write_run(run, SYSTEMS, plot=False)
+    assert earmark.report(run).listening == first
+
+
 def test_files_add_up_and_a_skip_undoes_no_answer(settled):
     run, file = settled
     whole = json.loads(file.read_text())

@@ -1,5 +1,6 @@
 """`earmark.cache`: what is kept between runs, and pruning it."""
 
+import time
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
@@ -7,12 +8,13 @@ from typing import Any
 
 from earmark.analysis.finding import Finding
 from earmark.api.result import Result
+from earmark.config.cache import CacheConfig
 from earmark.config.load import load_config
 from earmark.errors import InputError, did_you_mean
 from earmark.execution.store import Store
 from earmark.rendering.blocks import Block, Bullets, Paragraph, Section, Table
 from earmark.rendering.figures import counted, memory
-from earmark.storage import models_folder, store_folder
+from earmark.storage import dataset_audio_folder, models_folder, store_folder
 
 
 class StoredModel(Finding, frozen=True):
@@ -56,7 +58,7 @@ def cache(
             raise InputError(
                 f"the cache has nothing of '{wanted.model}'. {did_you_mean(wanted.model, owners)}"
             )
-        pruned = store.prune(wanted.older_than, wanted.model) if wanted.prune else None
+        pruned = _prune(store, wanted) if wanted.prune else None
         models = [
             StoredModel(name=owner or "(facts about media)", entries=n, bytes=size)
             for owner, n, size in store.sizes()
@@ -69,6 +71,15 @@ def cache(
         models_folder=str(models_folder()),
         models_bytes=_size(models_folder()),
     )
+
+
+def _prune(store: Store, wanted: CacheConfig) -> int:
+    before = time.time() - wanted.older_than * 86_400
+    unpacked = () if wanted.model else dataset_audio_folder().glob("*")
+    old = [file for file in unpacked if file.stat().st_mtime <= before]
+    for file in old:
+        file.unlink()
+    return len(old) + store.prune(before, wanted.model)
 
 
 def _size(folder: Path) -> int:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from earmark.analysis.by_ear import corrections
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.findings import Findings, analyse
 from earmark.analysis.hallucination import PROBE_TABLE
@@ -76,6 +77,8 @@ def collector_paused() -> Iterator[None]:
 @collector_paused()
 def conclude(data: RunData, config: Config, folder: "OutputFolder | None") -> Results:
     """Scores and analyses; with a folder, writes it whole and closes `data`."""
+    if folder and (earlier := folder.earlier_table(corrections.TABLE)):
+        data = corrections.after_corrections(data, earlier)
     evaluation = Evaluation(data, config)
     findings = analyse(evaluation)
     results = Results(**msgspec.structs.asdict(findings))

@@ -30,6 +30,11 @@ MEDIA_SUFFIXES = frozenset(
 )
 """What counts as a recording inside a folder. A file that is named outright may have any suffix."""
 
+ENDS_EARLY = (
+    "The recording ends before the stated duration of {}. "
+    "If it was cut short, the missing words count against every system."
+)
+
 # These state their length; for others FFmpeg may guess it from the bit rate.
 _FORMATS_WITH_EXACT_LENGTH = ("mov", "flac", "matroska")
 _BLOCK_SECONDS = 30
@@ -74,13 +79,7 @@ def decode_blocks(path: Path, remark: Remark = lambda _: None) -> Iterator[Sampl
                 yield block
         if not length:
             raise InputError("has no sound in it (its length is zero). Remove or replace it.", path)
-        found = length / SAMPLE_RATE
-        exact = container.format.name.startswith(_FORMATS_WITH_EXACT_LENGTH)
-        length_is_of_audio = stream.duration is not None or len(container.streams) == 1
-        stated = _stated_duration(container, stream) if exact and length_is_of_audio else None
-        stated = stated or found / share_present(path)
-        if found < _LEAST_SHARE * stated - 0.5:
-            raise InputError(f"is cut short: {found:.1f} s of {stated:.1f} s are there. Copy it again.", path)
+        _check_whole(length / SAMPLE_RATE, container, stream, path, remark)
 
 
 def decode_whole(path: Path) -> Samples:
@@ -112,6 +111,22 @@ def _opened(path: Path) -> Iterator[tuple[InputContainer, AudioStream]]:
 def _check_length(seconds: Seconds, path: Path) -> None:
     if seconds > MAX_HOURS * 3600:
         raise InputError(f"is longer than the limit of {MAX_HOURS} hours. Split it.", path)
+
+
+def _check_whole(
+    found: Seconds, container: InputContainer, stream: AudioStream, path: Path, remark: Remark
+) -> None:
+    # An MP3 has a start time where a tag counts its frames. In joined files FFmpeg guesses all the same.
+    is_counted = container.format.name == "mp3" and bool(stream.start_time)
+    is_exact = container.format.name.startswith(_FORMATS_WITH_EXACT_LENGTH)
+    length_is_of_audio = stream.duration is not None or len(container.streams) == 1
+    stated = _stated_duration(container, stream) if (is_exact or is_counted) and length_is_of_audio else None
+    stated = stated or found / share_present(path)
+    if found >= _LEAST_SHARE * stated - 0.5:
+        return
+    if not is_counted:
+        raise InputError(f"is cut short: {found:.1f} s of {stated:.1f} s are there. Copy it again.", path)
+    remark(ENDS_EARLY)
 
 
 def _stated_duration(container: InputContainer, stream: AudioStream) -> Seconds | None:

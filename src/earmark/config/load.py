@@ -13,6 +13,7 @@ import msgspec
 from earmark.config.conditions import with_noise_paths
 from earmark.config.nemo import translate_nemo
 from earmark.config.schema import Config, Setting, all_settings, settings_of
+from earmark.config.vad import with_output_paths
 from earmark.errors import InputError, did_you_mean
 from earmark.text_files import is_unicode, read_text
 
@@ -75,6 +76,8 @@ def _read_yaml(file: Path) -> dict[str, Any]:
             section[each.name] = _beside(file, section[each.name])
     if "conditions" in tree:
         tree["conditions"] = with_noise_paths(tree["conditions"], lambda path: _beside(file, path))
+    if isinstance(vad := tree.get("vad"), dict) and "detectors" in vad:
+        vad["detectors"] = with_output_paths(vad["detectors"], lambda path: _beside(file, path))
     return tree
 
 

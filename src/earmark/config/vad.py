@@ -1,10 +1,12 @@
 """Measuring voice-activity detectors."""
 
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any
 
 from earmark.config.fields import Section, setting
 
 MAX_COLLAR = 10
+BUILT_IN_DETECTORS = ("silero", "webrtc", "energy")
 
 
 class VadConfig(Section, frozen=True):
@@ -21,3 +23,12 @@ class VadConfig(Section, frozen=True):
             "Seconds left unscored around each labelled boundary, half on each side.", ge=0, le=MAX_COLLAR
         ),
     ] = 0.0
+
+
+def with_output_paths(detectors: Any, locate: Callable[[str], str]) -> Any:
+    """The detectors as YAML gave them, with each path of saved output passed through `locate`."""
+    if isinstance(detectors, list):
+        return [with_output_paths(each, locate) for each in detectors]
+    name, equals, place = str(detectors).rpartition("=")
+    is_saved = "?" not in name and place.lower() not in BUILT_IN_DETECTORS
+    return name + equals + locate(place) if isinstance(detectors, str) and is_saved else detectors

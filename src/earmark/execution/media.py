@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from earmark.audio.decode import DECODER, decode_blocks, read_header
+from earmark.audio.decode import DECODER, ENDS_EARLY, decode_blocks, read_header
 from earmark.audio.sound import Sound
 from earmark.audio.spool import Recording, Spool
 from earmark.datasets.dataset import some
@@ -29,10 +29,6 @@ _ROUNDING_SECONDS = 0.06
 _OVERRUN_SECONDS = 1.0
 _FILES_AT_ONCE = 512
 _PROBLEMS_SHOWN = 20
-_ENDS_EARLY = (
-    "The recording ends before the stated duration of {}. "
-    "If it was cut short, the missing words count against every system."
-)
 
 
 class _Facts(Record, frozen=True):
@@ -109,7 +105,7 @@ class Media:
                 names[remark].append(Path(path).name)
         for clip, heard in zip(clips, measured, strict=True):
             if (clip.duration or 0.0) > (heard.duration or 0.0) + _OVERRUN_SECONDS:
-                names[_ENDS_EARLY].append(clip.id)
+                names[ENDS_EARLY].append(clip.id)
         self.notes += (remark.format(some(each)) for remark, each in names.items())
 
     def _whole(self, clip: Clip) -> Sound:

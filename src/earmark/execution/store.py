@@ -71,8 +71,7 @@ class Store:
         with self._guard():
             return self._db.execute(f"SELECT owner, count(*), {size} FROM entries GROUP BY owner").fetchall()
 
-    def prune(self, older_than_days: float, owner: str | None) -> int:
-        before = time.time() - older_than_days * 86_400
+    def prune(self, before: float, owner: str | None) -> int:
         with self._guard():
             query = "DELETE FROM entries WHERE created <= ? AND owner = coalesce(?, owner)"
             removed = self._db.execute(query, (before, owner)).rowcount

@@ -11,14 +11,13 @@ from earmark.backends.detectors.silero import SileroDetector
 from earmark.backends.detectors.webrtc import WebRtcDetector
 from earmark.backends.model import Model
 from earmark.config.system_spec import last_options, option_names, parse_spec, refuse_namesakes, take_options
+from earmark.config.vad import BUILT_IN_DETECTORS
 from earmark.errors import InputError, did_you_mean
 from earmark.recipes.speech_regions import RegionRules
 
-DETECTORS: dict[str, type[Detector[Any]]] = {
-    "silero": SileroDetector,
-    "webrtc": WebRtcDetector,
-    "energy": EnergyDetector,
-}
+DETECTORS: dict[str, type[Detector[Any]]] = dict(
+    zip(BUILT_IN_DETECTORS, (SileroDetector, WebRtcDetector, EnergyDetector), strict=True)
+)
 
 _TEXT = re.compile(r"(?:(?P<name>[^=?]+)=)?(?P<what>(?P<kind>[^?]*)(?P<query>.*))", re.DOTALL)
 

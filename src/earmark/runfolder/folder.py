@@ -13,7 +13,7 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from earmark.errors import InputError
-from earmark.journal import PRIVATE, journal_of, written_in
+from earmark.journal import PRIVATE, is_run_folder, journal_of, written_in
 from earmark.runfolder.data import ATTEMPTS_FILE, RunData, write_rows
 from earmark.storage import file_digest
 
@@ -81,6 +81,11 @@ class OutputFolder:
         with open(self._staged(name), "wb") as file:  # noqa: PTH123
             file.write(content)
         self._digests[name] = hashlib.sha256(content).hexdigest()[:_DIGEST_LENGTH]
+
+    def earlier_table(self, name: str) -> bytes:
+        """What the run that is about to be replaced has in that table."""
+        file = self.path / "data" / f"{name}.jsonl"
+        return file.read_bytes() if is_run_folder(self.path) and file.is_file() else b""
 
     def stage_data(self, data: RunData) -> None:
         self.write("data/run.json", msgspec.json.format(msgspec.json.encode(data.record)))

@@ -1,5 +1,8 @@
 """A listener's answers, as the page saves them and the run folder keeps them. Add fields; never rename."""
 
+from functools import reduce
+
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -52,8 +55,10 @@ def span_settings(data: RunData, config: Config) -> str:
 
 
 def kept_corrections(data: RunData) -> dict[str, Corrections]:
-    """By their settings. Answers given under other settings are kept for when those come back."""
-    return {each.settings: each for each in data.table(TABLE, Corrections)}
+    """By their settings. Answers to other transcripts or under other settings wait for those to come back."""
+    stored = data.table(TABLE, Corrections)
+    run = run_digest(data) if stored else None
+    return {each.settings: each for each in stored if each.run == run}
 
 
 def with_corrections(data: RunData, new: Corrections) -> RunData:
@@ -62,7 +67,16 @@ def with_corrections(data: RunData, new: Corrections) -> RunData:
     def merged(old: dict[str, Answer], given: dict[str, Answer]) -> dict[str, Answer]:
         return old | {key: answer for key, answer in given.items() if answer.heard or key not in old}
 
-    kept = kept_corrections(data)
-    if old := kept.get(new.settings):
+    kept = {(each.run, each.settings): each for each in data.table(TABLE, Corrections)}
+    if old := kept.get((new.run, new.settings)):
         new = replace(new, disputes=merged(old.disputes, new.disputes), checks=merged(old.checks, new.checks))
-    return data.with_table(TABLE, (kept | {new.settings: new}).values())
+    return data.with_table(TABLE, (kept | {(new.run, new.settings): new}).values())
+
+
+def after_corrections(data: RunData, earlier: bytes) -> RunData:
+    """With the answers that a folder already holds, which cost a listener's time, under its own."""
+    try:
+        before = msgspec.json.Decoder(Corrections).decode_lines(earlier)
+    except msgspec.DecodeError:
+        return data  # A damaged file must not cost the new run its report.
+    return reduce(with_corrections, [*before, *data.table(TABLE, Corrections)], data.with_table(TABLE, []))
