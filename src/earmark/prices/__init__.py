@@ -1,9 +1,9 @@
 """Dated prices, which users override. An unknown price is None, never zero."""
 
+import datetime
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import date
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
@@ -34,7 +34,7 @@ class Price(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
     audio_tokens_per_second: _Amount | None = None
     output_tokens_per_minute: _Amount = 200.0
     """Both serve estimates only. The default is 150 words a minute."""
-    retires: date | None = None
+    retires: datetime.date | None = None
     successor: str | None = None
     disputed: str | None = None
     judge: bool = False
@@ -58,7 +58,7 @@ class Price(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
         hourly = self.per_hour if self.per_minute is None else 60 * self.per_minute
         return None if hourly is None else hourly * max(seconds, self.minimum_seconds) / 3600
 
-    def retirement_note(self, today: date) -> str | None:
+    def retirement_note(self, today: datetime.date) -> str | None:
         """Follows the model's name, once its end is near or past."""
         if self.retires is None or (self.retires - today).days > RETIRING_WITHIN_DAYS:
             return None
@@ -78,7 +78,7 @@ class Price(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
 
 
 class PriceList(Struct, frozen=True):
-    date: date
+    date: datetime.date
     prices: dict[str, Price]
     overridden: tuple[str, ...] = ()
     """The keys that the user gave."""
