@@ -1,5 +1,9 @@
 import json
+import os
+import subprocess
+import sys
 from itertools import pairwise
+from pathlib import Path
 
 import jiwer
 import numpy as np
@@ -45,6 +49,17 @@ def test_batch_order_and_threads_change_nothing(clips, options):
     together = transcribe(engine(threads=7, **options), clips[:3][::-1], word_times=True)[::-1]
     alone = [transcribe(engine(threads=1, **options), [clip], word_times=True)[0] for clip in clips[:3]]
     assert together == alone
+
+
+def test_the_run_that_compiles_hears_what_later_ones_do(tmp_path):
+    script = (
+        "from tests.support.whisper import *; from earmark.audio.decode import decode_whole;"
+        "print(ascii(transcribe(engine(), [decode_whole('examples/demo/meeting.ogg')], word_times=True)))"
+    )
+    where = {"cwd": Path(__file__).parents[2], "env": {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}}
+    first, later = (subprocess.check_output([sys.executable, "-c", script], **where) for _ in range(2))
+    assert b"Good morning" in first
+    assert first == later
 
 
 @pytest.mark.parametrize(

@@ -87,10 +87,10 @@ def _memories(layers: int, heads: int, frames: int, width: int, kind: type[np.in
 
 class _Layer:
     def __init__(self, stored: Stored, index: int) -> None:
-        self._self_norm, self._mlp_norm = (stored[f"encoder.{index}.{part}_norm"] for part in ("self", "mlp"))
+        self._self_norm, self._mlp_norm = (stored[f"encoder.{index}.{name}_norm"] for name in ("self", "mlp"))
         self._self_in, self._self_out, self._mlp_in, self._mlp_out = (
-            _Linear(stored, f"encoder.{index}.{part}")
-            for part in ("self_in", "self_out", "mlp_in", "mlp_out")
+            _Linear(stored, f"encoder.{index}.{name}")
+            for name in ("self_in", "self_out", "mlp_in", "mlp_out")
         )
 
     def project(self, x: Floats) -> Floats:

@@ -28,7 +28,10 @@ _Function = TypeVar("_Function", bound=Callable[..., object])
 
 
 def compiled(function: _Function) -> _Function:
-    jit = njit(nogil=True, cache=True, fastmath=True, error_model="numpy", no_cfunc_wrapper=True)
+    """Inlined, or a call might reach another copy, which rounds otherwise, once it comes from the cache."""
+    jit = njit(
+        nogil=True, cache=True, fastmath=True, forceinline=True, error_model="numpy", no_cfunc_wrapper=True
+    )
     return cast(_Function, jit(function))
 
 
@@ -55,11 +58,8 @@ def fill(matrix: Matrix, weights: Floats) -> None:
     levels, step_and_bias = matrix
     top = float32(np.iinfo(levels.dtype).max)
     inputs, outputs = weights.shape
-    largest, squares, scales = (
-        np.zeros(outputs, float32),
-        np.zeros(outputs, float32),
-        np.zeros(outputs, float32),
-    )
+    largest, squares = np.zeros(outputs, float32), np.zeros(outputs, float32)
+    scales = np.empty(outputs, float32)
     for at in range(inputs):
         for output in range(outputs):
             largest[output] = larger(largest[output], abs(weights[at, output]))

@@ -102,6 +102,7 @@ def _matrix(name: str, weight: Tensor, bias: Tensor, kind: type[np.integer] = np
 
 
 def _graph(name: str, weight: Tensor, bias: Tensor) -> Parts:
+    """A layer for ONNX Runtime, which takes the levels of `kernels.to_bytes`."""
     levels, steps = quantised_without_overflow(weight)
     yield f"{name}.step_and_bias", np.array([steps, bias], np.float32)
     graph = helper.make_graph(
@@ -114,12 +115,8 @@ def _graph(name: str, weight: Tensor, bias: Tensor) -> Parts:
             numpy_helper.from_array(np.array(128, np.uint8), "zero"),
         ],
     )
-    yield (
-        name,
-        helper.make_model(
-            graph, opset_imports=[helper.make_opsetid("", 21)], ir_version=10
-        ).SerializeToString(),
-    )
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 21)], ir_version=10)
+    yield name, model.SerializeToString()
 
 
 def quantised_without_overflow(weight: Tensor) -> tuple[Tensor, Tensor]:
