@@ -2,10 +2,18 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
 PRIVATE = ".earmark"
+
+
+class Written(NamedTuple):
+    name: str
+    digest: str
+    lasting: bool = False
+    """No part of a run, so that a later run into the folder leaves it."""
 
 
 def is_run_folder(folder: Path) -> bool:
@@ -17,15 +25,19 @@ def journal_of(folder: Path) -> Path:
 
 
 def written_in(folder: Path) -> Iterator[tuple[str, str]]:
-    """The name and digest of each file that Earmark wrote there."""
+    return (entry[:2] for entry in entries_in(folder))
+
+
+def entries_in(folder: Path) -> Iterator[Written]:
+    """One for each file that Earmark wrote there."""
     if not journal_of(folder).is_file():
         return
     with journal_of(folder).open("rb") as lines:
         for line in lines:
             try:
-                name, digest = msgspec.json.decode(line, type=tuple[str, str])
+                name, *_ = entry = msgspec.json.decode(line, type=Written)
             except msgspec.DecodeError:
                 continue  # Cut short by a crash; its file was not moved in.
             # A folder that someone sent must not name files outside itself for removal.
             if ".." not in name.split("/") and not name.startswith("/") and not {"\\", ":"} & set(name):
-                yield name, digest
+                yield entry

@@ -104,3 +104,24 @@ def test_clips_pair_by_id_and_must_be_the_same_audio():
     assert joined.attempts(match.keys[1]) == joined.attempts(match.keys[0])
     with pytest.raises(earmark.InputError, match="different audio"):
         join_runs(base, with_digest("other", slice(None)), [match])
+
+
+def test_two_speakers_do_not_blind_the_gate():
+    two = {"metadata": {"speaker": ["x", "y"] * 6}}
+    base, new = folder("base", two, a=GOOD), folder("new", two, a=[20, 30] * 6)
+    assert (earmark.compare(base, new).passed, earmark.compare(base, new).unit) == (False, "clip")
+    assert earmark.compare(base, folder("same", two, a=AS_GOOD)).passed
+
+
+def test_a_system_that_is_down_in_both_runs_fails_the_gate_by_name():
+    report = earmark.compare(*(folder(name, a=GOOD, b=[FAILED] * 12) for name in ("base", "new")))
+    assert not report.passed and "b finished no clip in either run" in report._repr_markdown_()
+
+
+def test_a_report_replaces_a_copy_but_not_another_run():
+    first, second = folder("first", a=GOOD), folder("second", b=POOR)
+    earmark.report(first, output="copy")
+    assert earmark.report(second, output="copy").systems[0].name == "b"
+    with pytest.raises(earmark.InputError, match="holds another run"):
+        earmark.report(first, output=second)
+    assert earmark.report(second).systems[0].name == "b"

@@ -7,9 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import earmark
+from earmark.analysis.cost.costs import Pricing
+from earmark.analysis.cost.effort import Effort
 from earmark.analysis.cost.hosting import Hosting
+from earmark.config.cost import CostConfig
+from earmark.records import SystemRecord
 from tests.support.commands import earmark_command
-from tests.support.made_runs import Made, made_run
+from tests.support.made_runs import SKIPPED, Made, made_run
 from tests.support.tones import write_speech
 
 GPT = "openai:gpt-4o-transcribe"
@@ -127,3 +131,27 @@ def test_the_command_prints_the_contracts_json_and_draws_the_sweep():
     assert (crossing["hosted"], crossing["self_hosted"]) == (GPT, "self-hosted")
     assert crossing["hours"] == pytest.approx(2027.8, abs=0.05)
     assert Path("out/charts/cost-sweep.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_new_price_leaves_the_runs_other_prices_until_they_are_cleared():
+    systems = {"a": Made([1], "x:a"), "b": Made([1], "x:b")}
+    run = made_run(systems, output=Path("run"), prices=["x:a=1", "x:b=2"]).folder
+    assert totals(earmark.report(run, prices="x:b=3")) == {"a": 1, "b": 3}
+    assert totals(earmark.report(run, prices="x:b=2")) == totals(earmark.report(run)) == {"a": 1, "b": 2}
+    assert totals(earmark.report(run, overrides=["cost.prices=null"])) == {"a": None, "b": None}
+
+
+def test_the_cost_of_part_of_the_audio_says_so():
+    run = made_run({"a": Made([1, SKIPPED], GPT), "b": Made([1, 1], GPT)}, output=Path("run")).folder
+    shown = cost(run)._repr_markdown_()
+    assert shown.count("for only") == 1 and "0.0060† (for only 60 s)" in shown
+    with pytest.raises(earmark.InputError, match="Remove --limit"):
+        cost(run, limit=1)
+
+
+@pytest.mark.parametrize(("clips", "speed"), [(20, 80), (2, 20)])
+def test_ones_own_server_is_priced_by_what_it_gets_through_with_requests_at_once(clips, speed):
+    server = SystemRecord("own", "openai", "big", where="127.0.0.1", concurrency=8)
+    effort = Effort(60.0 * clips, 6.0 * clips, latencies=[6.0] * clips)
+    [priced] = Pricing(CostConfig(machine_price=2)).measured([server], {"own": effort})
+    assert (priced.speed, priced.usd_per_hour) == (speed, 2 / speed)

@@ -30,7 +30,7 @@ def test_the_decision_names_the_cheapest_of_the_most_accurate_and_the_break_even
     assert results.decision.sentence == (
         "Use B. It is as accurate as A (difference 0.0 points, 95% interval −0.2 to 0.2), at half the cost. "
         "Above an estimated 4,056 hours a month, self-hosting C on a reserved machine is cheaper, "
-        "though less accurate."
+        "though less accurate. On demand it is cheaper at any volume."
     )
     assert results.to_dict()["winners"] == {"accuracy": ["A", "B"], "speed": ["A"], "cost": ["C"]}
 
@@ -185,3 +185,16 @@ def test_the_report_opens_with_the_decision_and_records_the_price_date(tmp_path)
     assert json.loads((tmp_path / "run/run.json").read_text())["price_date"] == str(results.price_date)
     charts = {file.stem for file in (tmp_path / "run/charts").iterdir()}
     assert charts >= {"error-rate", "speed", "accuracy-cost", "cost-by-volume"}
+
+
+def test_self_hosting_is_weighed_against_the_cheapest_service_that_is_as_accurate():
+    systems = {
+        "A": Made(GOOD, "x:dear"),
+        "B": Made(GOOD, "x:cheap"),
+        "C": Made(GOOD),
+        "old": Made(GOOD, "x:old"),
+    }
+    sentence = run(systems, hours_per_month=3000).decision.sentence
+    assert sentence.startswith("Use C. It is as accurate as B") and "an estimated 56% of the cost" in sentence
+    assert "it costs an estimated $300.00. Below an estimated 4,056 hours a month, B is cheaper" in sentence
+    assert sentence.endswith("Left out: old was retired on 2020-01-01.")

@@ -12,7 +12,7 @@ from earmark.records import SystemRecord
 from earmark.transcript import Segment, Transcript
 from tests.support.commands import logged
 from tests.support.judges import planted_run
-from tests.support.tones import sentence, write_manifest
+from tests.support.tones import VOCABULARY, sentence, write_manifest
 
 pytestmark = pytest.mark.usefixtures("tones_are_speech")
 
@@ -169,3 +169,24 @@ def test_kinship_is_told_across_back_ends():
         zip(models, ["same model", "same model", "same family"], strict=False)
     )
     assert kinships("python:mine:transcribe", [SystemRecord("a", "python", "yours:transcribe")]) == {}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("judge", ["listen:poor", "listen:tones:a?deaf_to=ant,bee,cat,dog"])
+def test_a_contestant_cannot_judge_itself_the_winner_among_its_own_models_settings(judge):
+    manifest = write_manifest("set", [sentence(12, seed) for seed in range(12)])
+    systems = ["good=tones:a", "poor=tones:a?deaf_to=ant,bee,cat,dog"]
+    results = earmark.run(manifest, systems, judge=judge, output="out", plot=False)
+    assert results.judging.scores["poor"].mean > results.judging.scores["good"].mean
+    assert results.judging.ranking is None
+
+
+@pytest.mark.slow
+def test_a_rate_of_all_or_nothing_on_few_passages_is_not_taken_for_certain():
+    manifest = write_manifest("set", [sentence(6, seed) for seed in range(12)])
+    systems = ["good=tones:a", f"deaf=tones:b?deaf_to={','.join(VOCABULARY)}"]
+    scores = earmark.run(manifest, systems, judge="listen:tones:c", output="out", plot=False).judging.scores
+    low, high = scores["good"].usable_interval
+    assert 0.5 < low < 0.9 and high == 1
+    assert scores["deaf"].minus3_interval == pytest.approx((low, 1))
+    assert scores["deaf"].usable_interval == pytest.approx((0, 1 - low))

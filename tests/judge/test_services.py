@@ -178,3 +178,11 @@ def test_a_hosted_listener_is_priced_and_told_the_language_of_short_clips_only(s
     assert judging.cost_usd == pytest.approx(
         sum(each.seconds for each in service.billed) * 0.006 / 60, rel=0.1
     )
+
+
+def test_a_judge_that_scores_nothing_leaves_the_verdicts_that_were_paid_for(service, run):
+    MockJudge(service)
+    scores = earmark.judge(run, service.system(GEMINI)).judging.scores
+    with pytest.raises(earmark.EarmarkError, match="earlier verdicts stand: over the spend cap"):
+        earmark.judge(run, service.system(CHAT), max_spend=0)
+    assert earmark.report(run).judging.scores == scores

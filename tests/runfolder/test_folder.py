@@ -100,3 +100,12 @@ def test_a_damaged_run_folder_is_named(file, damage, message):
     (OUT / "data" / file).write_text(damage((OUT / "data" / file).read_text()))
     with pytest.raises(earmark.InputError, match=message):
         earmark.report(OUT)
+
+
+def test_a_run_leaves_what_other_commands_wrote_in_its_folder():
+    with OutputFolder(OUT, ["talk.srt"]) as folder:
+        folder.write("talk.srt", "subtitles")
+        folder.commit(replace_all=False)
+    for text in "first", "second":
+        write({"report.md": text})
+    assert contents() == {"talk.srt": "subtitles", "report.md": "second"}

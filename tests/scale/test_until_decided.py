@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -50,3 +51,20 @@ def test_one_long_recording_is_decided_on_stretches():
 def test_agreement_cannot_decide():
     with pytest.raises(earmark.InputError, match="needs references"):
         earmark.run(write_speech("talk.wav", "ant"), [POOR, GOOD], until_decided=True)
+
+
+def test_verdicts_do_not_outlive_their_reference_and_beaten_systems_are_still_compared():
+    texts = [sentence(6, seed) for seed in range(70)]
+    worst = "worst=tones:c?deaf_to=ant,bee,cat,dog,eel,fox,gnu,hen,jay"
+    systems = [POOR, GOOD, worst]
+    results = earmark.run(write_manifest("set", texts), systems, output="out", until_decided=True, plot=False)
+    assert results.ranking.winners == ["good"] and results.ranking.pair("poor", "worst").better == "poor"
+    assert earmark.report("out", by="duration").decision.evidence == "early stop"
+
+    rows = map(json.loads, Path("out/clips.jsonl").read_text().splitlines())
+    other = {
+        row["id"]: f"{row['pred_text']} yak" for row in rows if row["system"] == "poor" and row["pred_text"]
+    }
+    Path("other.json").write_text(json.dumps(other))
+    assert earmark.report("out", reference="other.json").winners.accuracy == ["poor"]
+    assert earmark.report("out").winners.accuracy == ["poor"]

@@ -26,6 +26,20 @@ def test_a_reference_for_one_stretch_is_scored_on_it(start, end):
     assert tally.chars.rate < 0.3
 
 
+@pytest.mark.parametrize("dropped", [(300, 450), (750, 900), (700, 860), (620, 900)])
+def test_a_passage_dropped_at_an_edge_of_the_stretch_is_deletions(dropped):
+    talk = speech(2000, seed=7)
+    tally = count(talk[300:900], talk[: dropped[0]] + talk[dropped[1] :])
+    assert tally.partial
+    assert tally.words.errors == tally.words.deletions == dropped[1] - dropped[0]
+
+
+def test_a_long_reference_may_leave_only_a_little_of_its_recording():
+    talk = speech(4000, seed=8)
+    assert count(talk[:3400], talk).words.errors == 0
+    assert count(talk[:3700], talk).words.insertions == 300
+
+
 def test_a_wrong_last_word_is_a_substitution():
     words = count(TALK[:296], HEARD).words
     assert (words.substitutions, words.errors) == (30, 30)
@@ -74,6 +88,7 @@ def test_other_systems_show_whether_the_recording_goes_on():
     assert count(TALK[:300], TALK, others=[HEARD[:300]]).partial == {}
     assert count(TALK[:300], TALK, others=[HEARD]).partial
     assert count(TALK[:300], TALK, others=[None, ""]).partial
+    assert count(TALK[:600], TALK, others=[HEARD[:450], HEARD[:400]]).partial
 
 
 def test_words_that_had_no_time_to_be_said_are_insertions():

@@ -96,3 +96,14 @@ def test_a_real_gap_is_pointed_out(real_rows):
     assert [(row.value, row.gap is not None) for row in results.slices] == [("bad", True), ("good", False)]
     assert "where line is bad" in Path("out/report.md").read_text()
     assert Path("out/charts/slices-line.png").exists()
+
+
+def test_slices_too_small_to_test_are_not_called_alike():
+    shown = earmark.score(manifest(ROWS), by="emotion")._repr_markdown_()
+    assert "No gap by emotion was tested" in shown and "chance" not in shown
+
+
+def test_the_parts_of_a_slices_rate_are_in_the_headlines_units():
+    rows = [{"text": "오늘 날씨가 좋다", "pred_text": "오늘 날씨가 좋아", "half": half} for half in "ab"]
+    row = earmark.score(manifest(rows), by="half").slices[0]
+    assert (row.ref_chars, row.sub_rate, row.cer, row.wer) == (7, 1 / 7, 1 / 7, 1 / 3)

@@ -3,12 +3,16 @@
 import numpy as np
 from msgspec.structs import asdict
 
+from earmark.analysis.cost.costs import Pricing
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.finding import Finding
 from earmark.analysis.stats.ranking import Pair, Ranking
-from earmark.prices import known_total, load_prices
+from earmark.prices import known_total
 from earmark.records import DECIDED_EARLY, Drop, SystemRecord
 from earmark.transcript import Usage
+
+RESCORED = "rescored"
+"""In a record's details, once its reference or scoring is no longer what systems were dropped by."""
 
 
 class Verdict(Drop, frozen=True):
@@ -29,25 +33,31 @@ class EarlyStop(Finding, frozen=True):
     verdicts: list[Verdict]
     savings: list[Saving]
     ranking: Ranking | None
-    """None where no system was dropped, so that the usual test applies."""
+    """None where no system was dropped, or under other scoring than today's. The usual test then applies."""
     share_saved: float
 
 
-def find_early_stop(evaluation: Evaluation) -> EarlyStop | None:
+def find_early_stop(evaluation: Evaluation, pricing: Pricing, usual: Ranking | None) -> EarlyStop | None:
+    """`usual` gives the pairs that no verdict is about, such as two systems that a third beat."""
     drops = evaluation.record.drops
     if drops is None:
         return None
-    savings = [_saving(system, evaluation) for system in evaluation.record.systems]
+    savings = [_saving(system, evaluation, pricing) for system in evaluation.record.systems]
     behind: set[str] = set()
     for drop in reversed(drops):
         if not drop.tied or drop.rival in behind:
             behind.add(drop.system)
     leaders = [name for name in evaluation.names if name not in behind]
     total = sum(clip.duration or 0.0 for clip in evaluation.clips) * len(savings)
+    pairs = [_pair(drop) for drop in drops]
+    decided = [{drop.system, drop.rival} for drop in drops]
+    others = (pair for pair in (usual.pairs if usual else ()) if behind >= {pair.first, pair.second})
+    pairs += [pair for pair in others if {pair.first, pair.second} not in decided]
+    stands = drops and RESCORED not in evaluation.record.details
     return EarlyStop(
         verdicts=[_verdict(drop) for drop in drops],
         savings=savings,
-        ranking=Ranking(leaders, [_pair(drop) for drop in drops], "clip", drops[-1].clips) if drops else None,
+        ranking=Ranking(leaders, pairs, "clip", drops[-1].clips) if stands else None,
         share_saved=sum(each.seconds_saved for each in savings) / total,
     )
 
@@ -65,11 +75,11 @@ def _verdict(drop: Drop) -> Verdict:
     )
 
 
-def _saving(system: SystemRecord, evaluation: Evaluation) -> Saving:
+def _saving(system: SystemRecord, evaluation: Evaluation, pricing: Pricing) -> Saving:
     series = evaluation.series(system.name)
     skipped = (series.attempts[index] for index in np.flatnonzero(series.skipped).tolist())
     seconds = [each.audio_seconds or 0.0 for each in skipped if each.reason == DECIDED_EARLY]
-    price = load_prices(evaluation.config.cost).get(system.price_key) if system.price_key else None
+    price = pricing.price(system.name, system.price_key)
     charges = [price.charge(Usage(each)) for each in seconds] if price else [None]
     return Saving(
         system=system.name,

@@ -57,15 +57,16 @@ class Findings(Finding, frozen=True):
 def analyse(evaluation: Evaluation) -> Findings:
     units, pricing = units_of(evaluation), Pricing(evaluation.config.cost)
     judging = find_judging(evaluation, pricing)
-    listening, early_stop = find_listening(evaluation), find_early_stop(evaluation)
+    is_accuracy = evaluation.basis == "reference"
+    by_reference = rank_accuracy(evaluation, units) if is_accuracy else None
+    listening, early_stop = find_listening(evaluation), find_early_stop(evaluation, pricing, by_reference)
     efforts = pricing.efforts(evaluation.data)
     costs = pricing.costs(pricing.measured(evaluation.record.systems, efforts))
     rows = system_rows(evaluation, units, efforts, costs, judging)
-    is_accuracy = evaluation.basis == "reference"
     evidence = strongest(
         {
             "early stop": early_stop.ranking if early_stop and is_accuracy else None,
-            "reference": rank_accuracy(evaluation, units) if is_accuracy else None,
+            "reference": by_reference,
             "listening": listening.ranking if listening else None,
             "proxy judge" if judging and judging.proxy else "judge": judging.ranking if judging else None,
         }

@@ -15,7 +15,7 @@ from earmark.analysis.stats.student_t import two_sided_p
 from earmark.analysis.stats.units import Units, units_of
 from earmark.scoring.counts import share
 
-_FEWEST_UNITS = 3
+FEWEST_UNITS = 3
 _MOST_SLICES_TESTED = 100
 
 
@@ -37,9 +37,12 @@ class _Place(ErrorRates, frozen=True):
 
 
 class SliceRow(_Place, frozen=True, kw_only=True):
+    ref_chars: int
     sub_rate: float | None
     del_rate: float | None
     ins_rate: float | None
+    """The three parts of the headline rate."""
+    gap_tested: bool = False
     gap: Gap | None = None
 
 
@@ -52,24 +55,26 @@ def find_slices(evaluation: Evaluation) -> list[SliceRow]:
             gaps |= {len(rows) + index: gap for index, gap in _gaps(evaluation, name, slices)}
             rows += [_row(evaluation, name, *pair) for pair in zip(slices, units, strict=True)]
     for (index, gap), p in zip(gaps.items(), holm([gap.p for gap in gaps.values()]), strict=True):
-        if p < ALPHA:
-            rows[index] = replace(rows[index], gap=replace(gap, p=p))
+        rows[index] = replace(rows[index], gap_tested=True, gap=replace(gap, p=p) if p < ALPHA else None)
     return rows
 
 
 def _row(evaluation: Evaluation, name: str, part: Slice, units: Units) -> SliceRow:
     series = evaluation.series(name)
-    rates = error_rates(series, units, part.clips[series.scored[part.clips]])
+    scored = part.clips[series.scored[part.clips]]
+    size, *parts = (int(column.sum()) for column in evaluation.headline_counts(series)[scored].columns)
+    sub_rate, del_rate, ins_rate = (share(each, size) for each in parts)
     return SliceRow(
         name,
         part.field,
         part.value,
         part.label,
         part.kind,
-        **rates,
-        sub_rate=share(rates["substitutions"], rates["ref_words"]),
-        del_rate=share(rates["deletions"], rates["ref_words"]),
-        ins_rate=share(rates["insertions"], rates["ref_words"]),
+        **error_rates(series, units, scored),
+        ref_chars=int(series.chars.size[scored].sum()),
+        sub_rate=sub_rate,
+        del_rate=del_rate,
+        ins_rate=ins_rate,
     )
 
 
@@ -95,7 +100,7 @@ def _gaps(evaluation: Evaluation, name: str, slices: Sequence[Slice]) -> Iterato
 def gap_p_value(first: Totals, second: Totals) -> float | None:
     """For two rates on different clips of the same units; a speaker may be on both sides."""
     fewest = int(min(np.count_nonzero(first.sizes), np.count_nonzero(second.sizes)))
-    if fewest < _FEWEST_UNITS or first.ratio is None or second.ratio is None:
+    if fewest < FEWEST_UNITS or first.ratio is None or second.ratio is None:
         return None
     gap = abs(first.ratio - second.ratio)
     present = first.present | second.present

@@ -41,7 +41,7 @@ class CostReport(Costs, Result, frozen=True):
     """Where the table and its chart were written."""
 
     def sections(self) -> Sequence[Section]:
-        blocks: list[Block] = list(cost_blocks(self, self.sweep, "cost-sweep"))
+        blocks: list[Block] = list(cost_blocks(self, self.sweep, "cost-sweep", self.audio_seconds or 0.0))
         if self.audio_seconds:
             blocks.insert(
                 0, Paragraph(f"{counted(self.clips, 'clip')}, {duration(self.audio_seconds)} of audio.")
@@ -67,6 +67,8 @@ def cost(
     if runs := [Path(name) for name in resolved.inputs if is_run_folder(Path(name))]:
         if len(resolved.inputs) > 1:
             raise InputError("is a run, which is priced alone. Name one run, or recordings.", runs[0])
+        if resolved.limit:
+            raise InputError("is a run, which is priced as it was heard. Remove --limit.", runs[0])
         resolved, pricing, priced, durations = _measured(runs[0], given, config, overrides)
     else:
         clips = load_clips(resolved.inputs, limit=resolved.limit).clips if resolved.inputs else []

@@ -10,13 +10,14 @@ from earmark.analysis.slicing import check_fields
 from earmark.api.planning import DryRun, approve, open_workbench
 from earmark.api.reporting import reopened
 from earmark.api.results import Results, conclude
-from earmark.errors import InputError
+from earmark.errors import EarmarkError, InputError
 from earmark.execution.attempts import Plan
 from earmark.execution.estimate import Rehearsal
 from earmark.execution.judging import judge_run, original_audio, rehearse_judge
 from earmark.execution.workbench import Workbench
 from earmark.recipes.judging.judges import Judge, build_judge
 from earmark.runfolder.data import RunData
+from earmark.runfolder.verdicts import VERDICTS_TABLE, Verdict
 
 
 @overload
@@ -50,4 +51,10 @@ def judge(
 async def _perform(bench: Workbench, chosen: Judge, data: RunData) -> RunData | DryRun:
     plan, rehearsal = Plan([], data.clips), Rehearsal(bench.budget)
     await rehearse_judge(bench, rehearsal, chosen, plan, data)
-    return approve(bench, plan, rehearsal) or await judge_run(bench, chosen, data)
+    if dry_run := approve(bench, plan, rehearsal):
+        return dry_run
+    judged = await judge_run(bench, chosen, data)
+    before, now = (each.table(VERDICTS_TABLE, Verdict) for each in (data, judged))
+    if now and all(each.score is None for each in now) and any(each.score is not None for each in before):
+        raise EarmarkError(f"{chosen.name} scored nothing, so the earlier verdicts stand: {now[0].reason}")
+    return judged

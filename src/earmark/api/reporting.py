@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from earmark.analysis.by_ear.corrections import with_corrections
+from earmark.analysis.early_stop import RESCORED
 from earmark.api.corrections_file import read_corrections
 from earmark.api.results import Results, conclude, with_config
 from earmark.config.fields import optional_path
@@ -16,8 +17,12 @@ from earmark.config.load import load_config
 from earmark.config.schema import Config
 from earmark.datasets.pairing import attach_references
 from earmark.errors import InputError
-from earmark.runfolder.data import RunData, open_run
+from earmark.journal import is_run_folder
+from earmark.records import RunRecord
+from earmark.runfolder.data import RunData, open_run, read_record
 from earmark.runfolder.folder import OutputFolder
+
+_COPY = "copy"
 
 # These were about one invocation, or name files whose content the run folder now holds.
 _NOT_INHERITED = {
@@ -53,7 +58,27 @@ def reopened(
     with closing(open_run(Path(run))) as data:
         resolved = load_config(command, settings, config, overrides, inherited_settings(data))
         with OutputFolder(Path(resolved.output or run)) as folder:
-            yield replace(data, record=with_config(data.record, resolved)), resolved, folder
+            record = with_config(data.record, resolved)
+            if record.drops and (resolved.reference or _scored_by(record) != _scored_by(data.record)):
+                record.details[RESCORED] = True
+            if folder.path.resolve() != Path(run).resolve():
+                _check_room_for_copy(folder.path, record)
+                record.details[_COPY] = True
+            yield replace(data, record=record), resolved, folder
+
+
+def _scored_by(record: RunRecord) -> list[object]:
+    config, scoring = record.config, record.config["scoring"]
+    ways = (scoring[name] for name in ("normalizer", "costs", "partial_references"))
+    return [config["headline"], config["language"], record.equivalences, *ways]
+
+
+def _check_room_for_copy(folder: Path, record: RunRecord) -> None:
+    """Only another copy is replaced: a run's own folder may hold transcripts that were paid for."""
+    if is_run_folder(folder):
+        there = read_record(folder)
+        if _COPY not in there.details and (there.created, there.systems) != (record.created, record.systems):
+            raise InputError("holds another run. Remove it, or choose another -o.", folder)
 
 
 def inherited_settings(data: RunData) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from earmark.config.vad import with_output_paths
 from earmark.errors import InputError, did_you_mean
 from earmark.text_files import is_unicode, read_text
 
+_PRICES = "cost.prices"
 _OVERRIDE = re.compile(r"\+{0,2}([A-Za-z_][\w.-]*)=(.*)", re.DOTALL)
 
 
@@ -33,9 +34,10 @@ def load_config(
 ) -> Config:
     """`settings` are keyword arguments or flags; None means not given."""
     tree = _read_yaml(Path(file)) if file else {}
-    for override in overrides:
-        _apply_override(tree, override, command)
-    values = dict(_flatten(dict(stored or {}))) | dict(_flatten(translate_nemo(tree)))
+    cleared = [_apply_override(tree, override, command) for override in overrides]
+    values = {key: value for key, value in _flatten(dict(stored or {})) if key not in cleared}
+    stored_prices = values.get(_PRICES, [])
+    values |= _flatten(translate_nemo(tree))
     known = settings_of(command) | {"inputs": all_settings()["inputs"]}
     for name, value in settings.items():
         if name not in known:
@@ -43,6 +45,8 @@ def load_config(
         if value is not None and not (known[name].is_list and value in ([], ())):
             given = _coerced(known[name], value)
             values[known[name].key] = _named(given, values.get("systems", [])) if name == "systems" else given
+    if stored_prices:  # A new price changes one of the run's, or adds one.
+        values[_PRICES] = [*(each for each in stored_prices if each not in values[_PRICES]), *values[_PRICES]]
     return _validated(values)
 
 
@@ -99,7 +103,8 @@ def _beside(file: Path, value: Any) -> Any:
     return str(file.parent / Path(value).expanduser())
 
 
-def _apply_override(tree: dict[str, Any], override: str, command: str) -> None:
+def _apply_override(tree: dict[str, Any], override: str, command: str) -> str | None:
+    """Returns the key, if it is set back to its default."""
     match = _OVERRIDE.fullmatch(override)
     if not match:
         raise InputError(f"'{override}' is not an override. Write key.path=value.")
@@ -117,6 +122,7 @@ def _apply_override(tree: dict[str, Any], override: str, command: str) -> None:
         tree = tree[parent]
     is_text = key in all_settings() and all_settings()[key].type in (str, str | None) and text != "null"
     tree[last] = text if is_text else parse_scalar(text)
+    return key if tree[last] is None else None
 
 
 def _flatten(tree: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

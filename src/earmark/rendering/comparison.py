@@ -44,6 +44,8 @@ def _verdict(comparison: Comparison) -> Iterator[str]:
         yield f"no significant regression{margin}."
     if comparison.newly_unfinished:
         yield f"{counted(comparison.newly_unfinished, 'clip')} that the base finished failed or went unheard."
+    if comparison.never_finished:
+        yield f"{' and '.join(comparison.never_finished)} finished no clip in either run."
     if comparison.passed and any(each.interval is None for each in comparison.changes):
         yield "But there is too little speech to show one."
     if comparison.margin >= _SUSPECT_MARGIN:

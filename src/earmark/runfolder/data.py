@@ -61,16 +61,20 @@ def write_rows(file: BinaryIO, rows: Iterable[object]) -> None:
     file.writelines(encode(row) + b"\n" for row in rows)
 
 
-def open_run(folder: Path) -> RunData:
+def read_record(folder: Path) -> RunRecord:
     if not is_run_folder(folder):
         raise InputError(
             "is not a run folder: it has no data/run.json. Name the folder that a run wrote.", folder
         )
-    data = folder / "data"
-    stated = _decoded(data / "run.json", (data / "run.json").read_bytes(), dict[str, Any])
+    file = folder / "data" / "run.json"
+    stated = _decoded(file, file.read_bytes(), dict[str, Any])
     if isinstance(stated.get("format"), int) and stated["format"] > FORMAT:
         raise InputError(f"has format {stated['format']}, from a newer Earmark. Upgrade to open it.", folder)
-    record = _decoded(data / "run.json", (data / "run.json").read_bytes(), RunRecord)
+    return _decoded(file, file.read_bytes(), RunRecord)
+
+
+def open_run(folder: Path) -> RunData:
+    record, data = read_record(folder), folder / "data"
     with (data / "clips.jsonl").open("rb") as lines:
         clips = [_decoded(data / "clips.jsonl", line, Clip, number) for number, line in enumerate(lines, 1)]
     others = [file for file in data.glob("*.jsonl") if file.name not in ("clips.jsonl", ATTEMPTS_FILE)]

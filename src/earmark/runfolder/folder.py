@@ -13,7 +13,7 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from earmark.errors import InputError
-from earmark.journal import PRIVATE, is_run_folder, journal_of, written_in
+from earmark.journal import PRIVATE, Written, entries_in, is_run_folder, journal_of
 from earmark.runfolder.data import ATTEMPTS_FILE, RunData, write_rows
 from earmark.storage import file_digest
 
@@ -42,7 +42,7 @@ class OutputFolder:
         self._digests: dict[str, str] = {}
         self._is_new = not path.exists()
         if taken := {name for name in names if (path / name).exists()}:
-            for name in sorted(taken.difference(written for written, _ in written_in(self.path))):
+            for name in sorted(taken.difference(entry.name for entry in entries_in(self.path))):
                 raise InputError(
                     "is already there, and not from Earmark. Move it, or choose another -o.", path / name
                 )
@@ -102,24 +102,25 @@ class OutputFolder:
     def commit(self, *, replace_all: bool = True, keep: tuple[str, ...] = ()) -> list[str]:
         """Returns a note for each of the user's files that had to make way.
 
-        With `replace_all`, unedited files that an earlier command wrote here, and this one did not, go,
-        unless their names start with one of `keep`.
+        With `replace_all`, these files are a run. An earlier run's unedited files go, unless their names
+        start with one of `keep`.
         """
-        before = set(written_in(self.path))
+        entries = set(entries_in(self.path))
+        before = {entry[:2] for entry in entries}
         staged = {
-            name: self._digests.get(name) or _digest(self._staging / name)
+            name: Written(name, self._digests.get(name) or _digest(self._staging / name), not replace_all)
             for name in _files_under(self._staging)
         }
         # The journal is extended first, so that a crash below leaves no file unaccounted for.
         with self._journal.open("ab") as journal:
-            write_rows(journal, staged.items())
+            write_rows(journal, staged.values())
         notes = []
         kept = {
             entry
-            for entry in before
-            if entry[0] not in staged and (not replace_all or entry[0].startswith(keep))
+            for entry in entries
+            if entry.name not in staged and (not replace_all or entry.lasting or entry.name.startswith(keep))
         }
-        earlier = {name for name, _ in before - kept}
+        earlier = {entry.name for entry in entries - kept}
         for name in earlier | staged.keys() if before or not self._is_new else ():
             file = self.path / name
             if file.is_file() and (name, _digest(file)) in before:
@@ -130,7 +131,7 @@ class OutputFolder:
                     f"{file} had changes that are not Earmark's; it is kept as {_set_aside(file).name}."
                 )
         _move_into(self._staging, self.path)
-        self._write_rows("journal", [*kept, *staged.items()])
+        self._write_rows("journal", [*kept, *staged.values()])
         self.stage("journal").replace(self._journal)
         return notes
 

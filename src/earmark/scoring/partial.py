@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from itertools import groupby
 
 import numpy as np
@@ -16,12 +17,15 @@ SHORTEST_REST = 100
 """Fewer words than this before or after the stretch are insertions."""
 SMALLEST_REST_SHARE = 0.25
 """Of the reference's length."""
+AMPLE_REST = 500
+"""This many words are enough, however long the reference."""
 PROBE = 200
 """This much of each end of the reference is looked for in the hypothesis."""
 WORST_MATCH = 0.6
 """The error rate past which a probe is not taken as found. Unrelated speech gives 0.8 or more."""
 PHRASE = 4
 SHORTEST_LOOP = 30
+SHORTEST_DROPPED_END = 60
 FASTEST_SPEECH = 6
 """Words a second, kept up over minutes."""
 
@@ -36,7 +40,7 @@ class Stretch:
 def far_longer(refs: Sequence[str], hyps: Sequence[str]) -> list[int]:
     """The few pairs that are worth a closer look, found by their lengths in characters."""
     said, heard = (np.fromiter(map(len, texts), np.int64, len(texts)) for texts in (refs, hyps))
-    room = np.maximum(SHORTEST_REST, SMALLEST_REST_SHARE / 2 * said)
+    room = np.clip(SMALLEST_REST_SHARE / 2 * said, SHORTEST_REST, AMPLE_REST)
     found: list[int] = np.flatnonzero((said >= SHORTEST_REFERENCE) & (heard - said >= room)).tolist()
     return found
 
@@ -49,16 +53,19 @@ def covered_stretch(
     `ref` and `hyp` are normalised, as are the `witnesses`: what the other systems heard. `reference` and
     `hypothesis` are the sources, which may have times.
     """
-    whole = [witness for witness in witnesses if len(witness) > len(ref) / 2]
-    if len(far_longer([ref] * len(whole), whole)) < len(whole) / 2:
-        return None
     said, heard = mixed_units(ref), mixed_units(hyp)
     scale = 2 if len(said) > 1.5 * word_count(ref) else 1
-    least = SHORTEST_REST * scale
+    least, probe = SHORTEST_REST * scale, PROBE * scale
     if len(said) < SHORTEST_REFERENCE * scale or len(heard) < len(said) // 2 + least:
         return None
-    end = _end_of_match(said[-PROBE * scale :], heard)
-    length = end and _end_of_match(said[: PROBE * scale][::-1], heard[:end][::-1])
+    # A system that gave up before the reference's end says nothing of where the recording ends.
+    going_on = far_longer([ref] * len(witnesses), witnesses)
+    others = (mixed_units(witness) for at, witness in enumerate(witnesses) if at not in going_on)
+    if sum(_end_of_match(said[-probe:], units) is not None for units in others) > len(going_on):
+        return None
+
+    end = _end_of_stretch(said, heard, probe)
+    length = end and _end_of_stretch(said[::-1], heard[:end][::-1], probe)
     if not end or not length or length < len(said) // 2:
         return None
     start = end - length if end - length >= least else 0
@@ -67,7 +74,7 @@ def covered_stretch(
     outside = [*range(start), *range(end, len(heard))]
     echoes = _echoes(heard, start, end, PHRASE * scale)
     fresh = [heard[index] for index in outside if not echoes[index]]
-    if len(fresh) < max(least, SMALLEST_REST_SHARE * len(said), len(outside) / 2):
+    if len(fresh) < max(least, min(SMALLEST_REST_SHARE * len(said), AMPLE_REST * scale), len(outside) / 2):
         return None
     sample = min(len(fresh), len(said))
     if len(set(fresh[:sample])) < len(set(said[:sample])) / 2:
@@ -86,14 +93,37 @@ def covered_stretch(
     return Stretch(text, description)
 
 
-def _end_of_match(probe: Sequence[str], text: Sequence[str]) -> int | None:
+def _end_of_stretch(said: Sequence[str], heard: Sequence[str], probe: int) -> int | None:
+    """Where the reference ends in `heard`. If its last words were dropped, earlier ones show the place."""
+    skipped = 0
+    while skipped <= len(said) // 2:
+        first = max(len(said) - skipped - probe, 0)
+        if end := _end_of_match(said[first : len(said) - skipped], heard):
+            start = max(end - 2 * probe, 0)
+            if skipped:
+                end = start + (_end_of_match(said[first:], heard[start : end + 2 * skipped], worst=1) or 0)
+            return start + _without_chance_matches(said[first:], heard[start:end])
+        skipped = 2 * skipped or probe // 2
+    return None
+
+
+def _without_chance_matches(said: Sequence[str], heard: Sequence[str]) -> int:
+    """The length of `heard`, less later speech that only stands in for a dropped ending."""
+    blocks = SequenceMatcher(None, said, heard, autojunk=False).get_matching_blocks()
+    beyond_chance = min(3 + len(said) // 300, 8)  # Longer texts share longer phrases by chance.
+    phrases = [block for block in blocks if block.size >= beyond_chance]
+    is_dropped = phrases and len(said) - phrases[-1].a - phrases[-1].size >= SHORTEST_DROPPED_END
+    return phrases[-1].b + phrases[-1].size if is_dropped else len(heard)
+
+
+def _end_of_match(probe: Sequence[str], text: Sequence[str], worst: float = WORST_MATCH) -> int | None:
     """Where the stretch of `text` nearest to `probe` ends, by Myers's bit-vector search (1999)."""
     places: dict[str, int] = {}
     for index, unit in enumerate(probe):
         places[unit] = places.get(unit, 0) | 1 << index
     everything, top = (1 << len(probe)) - 1, 1 << len(probe) - 1
     rises, falls, distance = everything, 0, len(probe)
-    best, end = int(WORST_MATCH * len(probe)), None
+    best, end = int(worst * len(probe)), None
     for index, unit in enumerate(text, 1):
         equal = places.get(unit, 0) | falls
         level = (((equal & rises) + rises) ^ rises) | equal

@@ -33,6 +33,8 @@ class Decision(Finding, frozen=True):
 def recommend(field: Field) -> Decision:
     name, ground = field.choose() or (None, None)
     parts = [*_use(field, name, ground), *_volume(field, name)] if name and ground else [*_no_choice(field)]
+    if field.excluded and ground not in (None, "only choice"):
+        parts.append(f"Left out: {_exclusions(field)}.")
     return Decision(
         name,
         ground,
@@ -53,7 +55,13 @@ def _use(field: Field, name: str, ground: Ground) -> Iterator[str]:
     rivals = [other for other in field.shortlist if other != name] or others
     pairs = [pair for rival in rivals if (pair := field.pair(name, rival))]
     pair = max(
-        pairs, key=lambda each: (not field.is_close(each), field.shortfall(name, each.second)), default=None
+        pairs,
+        key=lambda each: (
+            not field.is_close(each),
+            field.shortfall(name, each.second),
+            -(field.cost(each.second) or 0),
+        ),
+        default=None,
     )
     source, among = _source(field), " of those left" if left_out else ""
     if field.limits.max_wer is not None:
@@ -69,8 +77,6 @@ def _use(field: Field, name: str, ground: Ground) -> Iterator[str]:
         yield f"Use {name} for now. It cannot yet be told from {pair.second}{source} ({_gap(field, pair)}),"
         yield f"{_advantage(field, name, pair.second, ground)}."
         yield from _why_undecided(field, pair)
-    if left_out:
-        yield f"Left out: {left_out}."
 
 
 def _within_limit(field: Field, name: str, ground: Ground) -> Iterator[str]:
@@ -160,7 +166,8 @@ def _volume(field: Field, name: str) -> Iterator[str]:
     hours, cost, chosen = field.limits.hours_per_month, field.cost(name), field.costs.of(name)
     if hours is not None and cost is not None:
         about = "an estimated " if chosen.origin == "assumed" else ""
-        yield f"At {hours:,g} hours a month it costs {about}${cost:,.2f}."
+        subject = name if len(field.rows) - len(field.excluded) == 1 else "it"
+        yield f"At {hours:,g} hours a month {subject} costs {about}${cost:,.2f}."
     crossings = {
         each.self_hosted if each.hosted == name else each.hosted: each
         for each in reversed(field.costs.break_even)
@@ -169,7 +176,12 @@ def _volume(field: Field, name: str) -> Iterator[str]:
     others = [other for other in crossings if other not in field.excluded]
     if not others:
         return
-    other = max(others, key=lambda each: field.shortfall(name, each) or 0.0)
+    # Of the rivals that are not shown to be less accurate, the cheapest is the one to weigh it against.
+    as_good = [each for each in others if (pair := field.pair(name, each)) is None or pair.better != name]
+    if as_good:
+        other = min(as_good, key=lambda each: field.costs.of(each).usd_per_hour or 0.0)
+    else:
+        other = max(others, key=lambda each: field.shortfall(name, each) or 0.0)
     crossing, pair = crossings[other], field.pair(name, other)
     machine = " on a reserved machine" if crossing.reserved else ""
     caveat = ", though less accurate" if pair and pair.better == name else ""
@@ -181,6 +193,10 @@ def _volume(field: Field, name: str) -> Iterator[str]:
         # Past the first break-even, a newly added machine can make the service cheaper again.
         start = crossing.cheaper_for_good if (hours or 0) > (crossing.hours or 0) else crossing.hours
         yield f"Above {estimate}{start:,.0f} hours a month, self-hosting {other}{machine} is cheaper{caveat}."
+        if any(
+            (each.hosted, each.self_hosted, each.hours) == (name, other, 0) for each in field.costs.break_even
+        ):
+            yield "On demand it is cheaper at any volume."
 
 
 def _advantage(field: Field, name: str, rival: str, ground: Ground) -> str:

@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Literal
 
+from msgspec.structs import replace
+
 from earmark.analysis.cost.effort import Effort, measure_effort
 from earmark.analysis.cost.hosting import Hosting
 from earmark.analysis.finding import Finding
@@ -29,6 +31,8 @@ class SystemCost(Finding, frozen=True):
     """The two that self-hosting is priced from."""
     retirement: str | None = None
     disputed: str | None = None
+    audio_seconds: Seconds | None = None
+    """In a run, the audio that it finished, which is what `cost_usd` is for."""
 
 
 class BreakEven(Finding, frozen=True):
@@ -87,7 +91,11 @@ class Pricing:
         }
 
     def measured(self, systems: Sequence[SystemRecord], efforts: Mapping[str, Effort]) -> list[SystemCost]:
-        return [self._measured(system, efforts.get(system.name)) for system in systems]
+        return [
+            replace(self._measured(system, effort), audio_seconds=effort.audio_seconds if effort else None)
+            for system in systems
+            for effort in [efforts.get(system.name)]
+        ]
 
     def estimated(self, name: str, price_key: str | None, durations: Sequence[Seconds]) -> SystemCost:
         """For clips that it has not heard; without any, only the price of an hour."""
@@ -132,7 +140,11 @@ class Pricing:
             return self.estimated(name, name, []) if is_priced else SystemCost(name, None)
         if not is_priced:
             on_gpu = bool(system.footprint and system.footprint.device.startswith("cuda"))
-            return self._self_hosted(name, effort.audio_seconds, effort.speed, on_gpu)
+            # Requests in flight together share the hours of the user's own server.
+            at_once = min(system.concurrency or 1, len(effort.latencies)) or 1
+            return self._self_hosted(
+                name, effort.audio_seconds, effort.speed and at_once * effort.speed, on_gpu
+            )
         known = effort.billed_usd is not None and effort.audio_seconds > 0
         hourly = 3600 * effort.finished_usd / effort.audio_seconds if known else None
         return self._hosted(name, key, effort.billed_usd, hourly, "its usage at ")

@@ -13,6 +13,7 @@ from earmark.analysis.judge.checks import Kinship, ReferenceCheck, check_against
 from earmark.analysis.judge.scores import JudgeScores, Sample, Verdicts
 from earmark.analysis.stats.ranking import Ranking
 from earmark.arrays import Ints
+from earmark.config.system_spec import SystemSpec, parse_spec, parse_specs
 from earmark.prices import known_total
 from earmark.runfolder.verdicts import JUDGE_TABLE, UNCLEAR, JudgeRecord
 
@@ -57,10 +58,11 @@ def find_judging(evaluation: Evaluation, pricing: Pricing) -> Judging | None:
     if record is None:
         return None
     verdicts, related = Verdicts(evaluation), kinships(record.model, evaluation.record.systems)
-    scores, ranking = _judged(verdicts, np.arange(len(evaluation.clips)), related)
+    itself = _itself(record, related, evaluation)
+    scores, ranking = _judged(verdicts, np.arange(len(evaluation.clips)), itself)
     contents = []
     for each in contents_of(evaluation):
-        own_scores, own_ranking = _judged(verdicts, each.clips, related)
+        own_scores, own_ranking = _judged(verdicts, each.clips, itself)
         contents.append(
             JudgedContent(each.field, each.label, own_scores, own_ranking.winners if own_ranking else [])
         )
@@ -82,13 +84,25 @@ def find_judging(evaluation: Evaluation, pricing: Pricing) -> Judging | None:
     )
 
 
+def _itself(record: JudgeRecord, related: Mapping[str, Kinship], evaluation: Evaluation) -> set[str]:
+    """The contestants with the judge's model. Where all have it, only the one that is set up as the judge."""
+    same = {name for name, kinship in related.items() if kinship == "same model"}
+    if len(same) < len(evaluation.names):
+        return same
+    listener = record.name.partition(":")[2]
+    return {spec.name for spec in parse_specs(evaluation.config.systems) if _is_named_by(listener, spec)}
+
+
+def _is_named_by(text: str, spec: SystemSpec) -> bool:
+    return text == spec.name or (":" in text and parse_spec(text)[1:] == spec[1:])
+
+
 def _judged(
-    verdicts: Verdicts, clips: Ints, related: Mapping[str, Kinship]
+    verdicts: Verdicts, clips: Ints, itself: set[str]
 ) -> tuple[dict[str, JudgeScores], Ranking | None]:
     sample, names = Sample(verdicts, clips), verdicts.evaluation.names
     scores, ranking = {name: sample.scores(index) for index, name in enumerate(names)}, sample.ranking()
-    itself = {name for name, kinship in related.items() if kinship == "same model"}
-    prefers_itself = len(itself) < len(names) and not itself.isdisjoint(ranking.winners)
+    prefers_itself = not itself.isdisjoint(ranking.winners)
     has_no_verdict = all(each.mean is None for each in scores.values())
     return scores, None if prefers_itself or has_no_verdict else ranking
 

@@ -93,12 +93,10 @@ class Sample:
         totals = self._totals(self._score, rows)
         bounds = interval(totals)
         is_spread = bounds is not None and bounds[1] - bounds[0] > 1e-9
-        unusable, unusable_bounds = self._rate(self._score < USABLE, rows)
         return JudgeScores(
             _rounded(totals.ratio),
             (max(bounds[0], WORST), min(bounds[1], BEST)) if bounds and is_spread else None,
-            None if unusable is None else 1 - unusable,
-            unusable_bounds and (1 - unusable_bounds[1], 1 - unusable_bounds[0]),
+            *self._rate(self._score >= USABLE, rows),
             *self._rate(self._score == WORST, rows),
             *self._rate(self._all.invented[self._rows], rows),
             *self._rate(no_text, rows),
@@ -135,10 +133,14 @@ class Sample:
 
     def _rate(self, which: Mask, rows: Mask) -> tuple[float | None, Interval | None]:
         """In passages of average length, so that a rate of 0 on a few of them is not taken for certain."""
-        totals = self._totals(which, rows)
+        ratio = _rounded(self._totals(which, rows).ratio)
+        is_common = (ratio or 0) > 0.5  # The log scale suits the rarer outcome.
+        totals = self._totals(which ^ is_common, rows)
         average = self._seconds[rows].mean() if rows.any() else 1.0
-        bounds = interval(Totals(totals.amounts / average, totals.sizes / average))
-        return _rounded(totals.ratio), bounds and (bounds[0], min(bounds[1], 1.0))
+        if not (bounds := interval(Totals(totals.amounts / average, totals.sizes / average))):
+            return ratio, None
+        low, high = bounds[0], min(bounds[1], 1.0)
+        return ratio, (1 - high, 1 - low) if is_common else (low, high)
 
     def _totals(self, values: Floats | Mask, rows: Mask) -> Totals:
         units, seconds = self._unit_of_row, self._seconds * rows

@@ -10,9 +10,9 @@ from earmark.analysis.evaluation import Evaluation, Series
 from earmark.analysis.finding import Finding
 from earmark.analysis.regression.joining import Match
 from earmark.analysis.slicing import slices_of
-from earmark.analysis.stats.jackknife import ALPHA, Difference, Interval, holm, paired_difference
+from earmark.analysis.stats.jackknife import ALPHA, FEW_UNITS, Difference, Interval, holm, paired_difference
 from earmark.analysis.stats.units import Units, units_of
-from earmark.arrays import Mask
+from earmark.arrays import Ints, Mask
 from earmark.errors import InputError
 from earmark.records import BASE_CONDITION
 from earmark.scoring.alignment import Alignment, align
@@ -64,6 +64,8 @@ class Comparison(Finding, frozen=True):
     moved: list[MovedClip]
     newly_unfinished: int
     """Attempts that the base run finished and the new one failed or skipped. Any fails the gate."""
+    never_finished: list[str]
+    """Systems that finished no clip in either run. Any fails the gate, which has shown nothing of them."""
     margin: float
     measure: str
     basis: Literal["reference", "agreement"]
@@ -102,13 +104,13 @@ def compare_systems(evaluation: Evaluation, matches: Sequence[Match]) -> Compari
         for match in matches
         for condition in evaluation.record.conditions
     ]
-    units, margin = units_of(evaluation), evaluation.config.compare.margin
+    units, margin = _telling_units(evaluation, evaluation.has_reference), evaluation.config.compare.margin
     changes = _judged([test for case in cases for test in _test(case, units)], margin)
     unfinished = sum(int((case.before.ok & ~case.after.ok).sum()) for case in cases)
     if not changes and not unfinished:
         raise InputError("these runs cannot be compared: the base run finished no clip with reference words.")
     slices = [
-        (part, units_of(evaluation, part.clips[evaluation.has_reference[part.clips]]))
+        (part, _telling_units(evaluation, part.clips[evaluation.has_reference[part.clips]]))
         for parts in slices_of(evaluation.config.slices, evaluation.clips)
         for part in parts
     ]
@@ -123,12 +125,15 @@ def compare_systems(evaluation: Evaluation, matches: Sequence[Match]) -> Compari
         notes.append(f"Not compared: the attempts that the base run did not finish ({lost:,}).")
     # A new system may simply be perfect. But a reference that is the base's own output is a snapshot.
     is_snapshot = evaluation.baseline in {match.keys[0] for match in matches}
+    working = {case.match for case in cases if case.before.ok.any() or case.after.ok.any()}
+    down = [match.new for match in matches if match not in working]
     return Comparison(
-        passed=not unfinished and not any(change.regression for change in changes),
+        passed=not unfinished and not down and not any(change.regression for change in changes),
         changes=changes,
         slices=_judged(by_slice, margin),
         moved=_moved(evaluation, cases),
         newly_unfinished=unfinished,
+        never_finished=down,
         margin=margin,
         measure=evaluation.headline,
         basis="agreement" if is_snapshot else "reference",
@@ -137,6 +142,15 @@ def compare_systems(evaluation: Evaluation, matches: Sequence[Match]) -> Compari
         signature=evaluation.scorer.signature,
         notes=notes,
     )
+
+
+def _telling_units(evaluation: Evaluation, clips: Mask | Ints) -> Units:
+    """A gate is about its own test set, and on two speakers as two samples nothing would ever fail it."""
+    usual = units_of(evaluation, clips)
+    if usual.count >= FEW_UNITS or evaluation.config.decision.unit != "auto":
+        return usual
+    finer = (units_of(evaluation, clips, unit) for unit in ("clip", "block"))
+    return next((units for units in finer if units.count >= FEW_UNITS), usual)
 
 
 def _test(case: _Case, units: Units, field: str | None = None, value: str | None = None) -> Iterator[_Test]:

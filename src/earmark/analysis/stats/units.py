@@ -91,12 +91,12 @@ class Units:
         return Totals(amounts, sizes, counted)
 
 
-def units_of(evaluation: Evaluation, clips: Mask | Ints | None = None) -> Units:
+def units_of(evaluation: Evaluation, clips: Mask | Ints | None = None, unit: Unit | None = None) -> Units:
     """Speakers, else recordings, else clips; within one recording, blocks. `--unit` overrides the choice."""
     clips = evaluation.has_reference if clips is None else clips
     indices = np.flatnonzero(clips) if clips.dtype == np.bool_ else clips.astype(np.int64)
     groups = _groups_of(evaluation)
-    kind = evaluation.config.decision.unit
+    kind = unit or evaluation.config.decision.unit
     if kind == "auto" or (kind in ("speaker", "recording") and _distinct(groups[kind], indices) < 2):
         kind = _natural_unit(groups, indices)
     if kind == "block":

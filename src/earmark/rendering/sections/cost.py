@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from itertools import groupby
 
-from earmark.analysis.cost.costs import BreakEven, Costs
+from earmark.analysis.cost.costs import BreakEven, Costs, SystemCost
 from earmark.analysis.cost.hosting import HOURS_A_MONTH
 from earmark.analysis.cost.sweep import Curve, Sweep, sweep, volumes
 from earmark.analysis.evaluation import Evaluation
@@ -22,10 +22,12 @@ from earmark.rendering.blocks import (
     Table,
     Trace,
 )
-from earmark.rendering.figures import dollars, percent
+from earmark.rendering.figures import dollars, duration, percent
+from earmark.transcript import Seconds
 
 _PLANS = {False: "on demand", True: "reserved"}
 _CHART_POINTS = 120
+_NEARLY_ALL = 0.99
 _MOST_VOLUME_COLUMNS = 6
 
 
@@ -35,11 +37,15 @@ def sections(findings: Findings, evaluation: Evaluation) -> Iterator[Section]:
         nearest = min((each.hours for each in costs.break_even if each.hours), default=0)
         beyond = 10.0 ** math.ceil(math.log10(nearest)) if nearest > config.sweep.max_hours else None
         table = sweep(costs, volumes(config.sweep, config.decision.hours_per_month, beyond))
-        yield Section("cost", "Cost", list(cost_blocks(costs, table, "cost-by-volume")), in_terminal=False)
+        seconds = sum(clip.duration or 0.0 for clip in evaluation.clips)
+        yield Section(
+            "cost", "Cost", [*cost_blocks(costs, table, "cost-by-volume", seconds)], in_terminal=False
+        )
 
 
-def cost_blocks(costs: Costs, table: Sweep, chart_name: str) -> Iterator[Block]:
-    yield _prices(costs)
+def cost_blocks(costs: Costs, table: Sweep, chart_name: str, seconds: Seconds) -> Iterator[Block]:
+    """`seconds` is the length of the audio at hand."""
+    yield _prices(costs, seconds)
     yield Bullets(list(_remarks(costs)))
     if table.curves:
         yield Subheading("A month, by hours of audio")
@@ -52,17 +58,21 @@ def cost_blocks(costs: Costs, table: Sweep, chart_name: str) -> Iterator[Block]:
         yield Paragraph(_assumptions(costs), "small")
 
 
-def _prices(costs: Costs) -> Table:
+def _prices(costs: Costs, seconds: Seconds) -> Table:
+    def cell(system: SystemCost, amount: float | None, aside: str = "") -> str | Cell:
+        return (
+            "unknown" if amount is None else Cell(dollars(amount), system.origin or "measured", aside=aside)
+        )
+
+    def for_the_audio(system: SystemCost) -> str | Cell:
+        heard = system.audio_seconds
+        is_part = heard is not None and heard < _NEARLY_ALL * seconds
+        return cell(system, system.cost_usd, f"for only {duration(heard)}" if is_part else "")
+
     has_audio = any(system.cost_usd is not None for system in costs.systems)
     rows = [
-        [
-            system.name,
-            *(
-                "unknown" if amount is None else Cell(dollars(amount), system.origin or "measured")
-                for amount in [system.cost_usd] * has_audio + [system.usd_per_hour]
-            ),
-        ]
-        for system in costs.systems
+        [each.name, *[for_the_audio(each)] * has_audio, cell(each, each.usd_per_hour)]
+        for each in costs.systems
     ]
     return Table(["system", *["this audio"] * has_audio, "an hour of audio"], rows)
 

@@ -8,6 +8,8 @@ from earmark.analysis.findings import Findings
 from earmark.rendering.blocks import Block, Bullets, Cell, Paragraph, Section, Table
 from earmark.rendering.figures import UNKNOWN, dollars, duration, percent
 
+_RESCORED = "Its verdicts were under another reference or scoring, so the usual paired tests decide instead."
+
 
 def sections(findings: Findings, evaluation: Evaluation) -> Iterator[Section]:
     stop = findings.early_stop
@@ -32,7 +34,7 @@ def sections(findings: Findings, evaluation: Evaluation) -> Iterator[Section]:
     margin = 100 * evaluation.config.scale.tie_margin
     blocks: list[Block] = [
         Paragraph(f"Stopping early saved {percent(stop.share_saved, 0)} of the audio.", "lead"),
-        Bullets([_sentence(verdict, margin) for verdict in stop.verdicts]),
+        Bullets([_sentence(verdict, margin) for verdict in stop.verdicts] if stop.ranking else [_RESCORED]),
         Table(["system", "clips heard", "audio saved", "money saved"], rows),
         Paragraph(
             "The verdicts are about these recordings, as they were scored during the run, and each uses "

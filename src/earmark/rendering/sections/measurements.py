@@ -20,7 +20,7 @@ from earmark.rendering.figures import (
     points_interval,
     times,
 )
-from earmark.rendering.sections.summary import edit_columns, is_timed, rate_name
+from earmark.rendering.sections.summary import edit_columns, is_timed, other_measure, rate_name
 
 
 def sections(findings: Findings, evaluation: Evaluation) -> Iterator[Section]:
@@ -64,7 +64,7 @@ def _errors(findings: Findings) -> Iterator[Section]:
         blocks.append(Chart("error-types", "Kinds of error", "stacked", traces, axis, categories=names))
     yield Section("errors", title, blocks, in_terminal=is_timed(findings) and is_accuracy)
     if is_accuracy:
-        other = "wer" if findings.headline == "cer" else "cer"
+        other = other_measure(findings)
         columns: dict[str, Sequence[str | Cell]] = {other.upper(): [_rate(*row.rate(other)) for row in rows]}
         columns |= edit_columns(findings, other)
         columns["sentence error rate"] = [

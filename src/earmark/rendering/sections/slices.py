@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.findings import Findings
-from earmark.analysis.slices import SliceRow
+from earmark.analysis.slices import FEWEST_UNITS, SliceRow
 from earmark.rendering.blocks import (
     Axis,
     Block,
@@ -19,11 +19,12 @@ from earmark.rendering.blocks import (
     Trace,
 )
 from earmark.rendering.figures import interval, p_value, percent
-from earmark.rendering.sections.summary import rate_name
+from earmark.rendering.sections.summary import other_measure, rate_name
 from earmark.runfolder.file_names import file_names
 
 _SLICES_LISTED = 30
 _SLICES_DRAWN = 12
+_NO_GAP = "No gap between slices is more than chance could explain."
 
 
 def sections(findings: Findings, evaluation: Evaluation) -> Iterator[Section]:
@@ -37,9 +38,11 @@ def sections(findings: Findings, evaluation: Evaluation) -> Iterator[Section]:
             f"{row.field}, each value" if row.kind == "class" and row.field in slotted else row.field
         ].append(row)
     gaps = [_gap(row, findings) for row in rows if row.gap]
-    blocks: list[Block] = [
-        Bullets(gaps) if gaps else Paragraph("No gap between slices is more than chance could explain.")
-    ]
+    tested = {row.field for row in rows if row.gap_tested}
+    blocks: list[Block] = [Bullets(gaps)] if gaps else [Paragraph(_NO_GAP)] if tested else []
+    if untested := [field for field in dict.fromkeys(row.field for row in rows) if field not in tested]:
+        needs = f"{FEWEST_UNITS} {findings.unit}s or more on each side"
+        blocks.append(Paragraph(f"No gap by {' or '.join(untested)} was tested: that takes {needs}."))
     for (title, some), file in zip(fields.items(), file_names(fields), strict=True):
         blocks += [Subheading(f"By {title}"), *_field(title, file, some, findings)]
     yield Section("slices", "Slices", blocks)
@@ -55,7 +58,11 @@ def _field(title: str, file: str, rows: list[SliceRow], findings: Findings) -> I
             labels, key=lambda label: -max(row.rate(findings.headline)[0] or 0 for row in by_slice[label])
         )
         yield Paragraph(f"The worst {_SLICES_LISTED} of {len(labels):,}; results.json has them all.", "small")
-    columns = [title, "system", "clips", "words", f"{rate_name(findings)} (95%)", "sub", "del", "ins"]
+    size, other = (
+        "chars" if findings.headline == "cer" else "words",
+        rate_name(findings, other_measure(findings)),
+    )
+    columns = [title, "system", "clips", size, f"{rate_name(findings)} (95%)", "sub", "del", "ins", other]
     yield Table(
         columns, [_cells(row, findings) for label in labels[:_SLICES_LISTED] for row in by_slice[label]], 2
     )
@@ -77,9 +84,10 @@ def _cells(row: SliceRow, findings: Findings) -> list[str | Cell]:
         row.label,
         row.system,
         clips,
-        f"{row.ref_words:,}",
+        f"{row.ref_chars if findings.headline == 'cer' else row.ref_words:,}",
         Cell(percent(rate), aside=interval(bounds)),
         *kinds,
+        percent(row.rate(other_measure(findings))[0]),
     ]
 
 

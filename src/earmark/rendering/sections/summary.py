@@ -24,6 +24,10 @@ def rate_name(findings: Findings, measure: str | None = None) -> str:
     return "characters that differ" if measure == "cer" else "words that differ"
 
 
+def other_measure(findings: Findings) -> str:
+    return "wer" if findings.headline == "cer" else "cer"
+
+
 def is_timed(findings: Findings) -> bool:
     return any(row.inference_seconds is not None for row in findings.systems)
 
@@ -46,7 +50,7 @@ def _winners(findings: Findings) -> Iterator[str]:
 def _results(findings: Findings) -> Table:
     """Kept narrow enough for a terminal: a run's counts and its other timings have tables of their own."""
     rows, winners = findings.systems, findings.winners
-    other = "wer" if findings.headline == "cer" else "cer"
+    other = other_measure(findings)
     columns: dict[str, list[str | Cell]] = {"system": [row.name for row in rows]}
     if len(rows) > 1 or findings.baseline is None or not is_timed(findings):
         columns[rate_name(findings)] = [_headline(findings, row) for row in rows]

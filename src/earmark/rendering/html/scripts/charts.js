@@ -17,7 +17,7 @@ const looks = (trace) =>
 function figureText(value, axis) {
   const text = (axis.unit === "percent" ? 100 * value : value).toLocaleString("en-US", {
     maximumSignificantDigits: axis.digits ?? 3,
-    maximumFractionDigits: 0,
+    maximumFractionDigits: axis.decimals ?? 0,
     roundingPriority: "morePrecision",
     roundingMode: "halfEven", // As Python rounds the tables.
   });

@@ -50,7 +50,7 @@ function startCosts(costs) {
     const y = {
       label: traces.length > 1 ? "Dollars a month" : `Dollars a month (${traces[0].name})`,
       unit: "usd",
-      digits: 4,
+      decimals: 2,
     };
     return html(
       "figure",
