@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from earmark.cli.app import COMMANDS, app
 from tests.support.pages import ROOT, blocks_to_run, run_block
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("examples/**/*.md")])
@@ -41,3 +42,14 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w\- ]", "", each.lower()).replace(" ", "-") for each in headings]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=page_name)
+def test_every_flag_that_is_named_exists(page):
+    commands = [app.get_command(None, name) for name in COMMANDS]
+    ours = {
+        flag for command in commands for each in command.params for flag in each.opts + each.secondary_opts
+    }
+    of_other_programs = {"--ref-json", "--head", "--port", "--address", "--generate", "--inference-path"}
+    named = set(re.findall(r"(?<![\w-])--[a-z][a-z-]+", page.read_text("utf-8")))
+    assert named <= ours | of_other_programs | {"--help", "--version"}

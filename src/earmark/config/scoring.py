@@ -14,6 +14,6 @@ class ScoringConfig(Section, frozen=True):
     equivalences: Annotated[str | None, setting("File of words that count as the same.", path=True)] = None
     terms: Annotated[str | None, setting("File of key terms, one a line.", path=True)] = None
     partial_references: Annotated[
-        bool, setting("Score only the stretch that a plainly partial reference covers.", flags=())
+        bool, setting("Score whole transcripts even where a reference plainly stops early.")
     ] = True
     show: Annotated[bool, setting("Print the aligned words of clips with errors.")] = False
