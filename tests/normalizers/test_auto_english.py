@@ -135,6 +135,47 @@ mm-hmm | mm hmm | mhm
 it (the blue one) broke | it the blue one broke
 take {two pills daily | take two pills daily
 well—maybe | well--maybe | well... maybe | well…maybe
+at five | at 5:00 | at five o'clock
+at 5:00, 30 people came | at five o'clock thirty people came
+9:30-10:30 | 9:30–10:30 | nine thirty to ten thirty
+9am-5pm | 9 a.m.-5 p.m. | 9:00am-5:00pm | nine a m to five p m
+9-5pm | 9-5:00 pm | nine to five pm
+from 9-5 | from nine to five
+250-1250 people | two hundred fifty to twelve hundred fifty people
+5 µg | 5μg | 5 mcg | five micrograms
+$5/month | $5/mo | five dollars per month
+$5 million/year | five million dollars per year
+5 mg/kg/day | 5 mg per kg per day | five milligrams per kilogram per day
+5 mmol/L | 5 mmol per liter
+5 mg/L | 5 mg per L
+10 m/s | 10m/s | ten metres per second
+and/or day/night | and or day night
+0.5% | half a percent | half a per cent
+Wall St. analysts | Wall Street analysts | WALL ST ANALYSTS
+5th St. bridge | fifth street bridge
+Pine St. today | pine street today
+I saw the Dr. and left | i saw the doctor and left
+What'd you say | what did you say
+why'd the dog leave | why did the dog leave
+how'd you like to go | how would you like to go
+where'd you been | where had you been
+what'd happen | what would happen
+who'd you call | who would you call
+she's come home | she has come home
+she'd come | she would come
+it's taken years | it has taken years
+it's taken | it is taken
+everyone's here | everyone is here
+nobody's been | nobody has been
+everything's fine | everything is fine
+John'd go | John would go
+John'd been there | John had been there
+they link'd arms | they linked arms
+monetise incentivised tokenisation | monetize incentivized tokenization
+decarbonisation anonymised optimiser's | decarbonization anonymized optimizer's
+oedema ischaemic hypoglycaemia haematoma apnoea | edema ischemic hypoglycemia hematoma apnea
+Apr. 5 | April fifth | APR 5
+15 Apr | the fifteenth of April
 """
 
 DIFFERENT = """
@@ -157,7 +198,7 @@ one two | twelve
 $1.05 | $1.50 | $15 | $150
 5 million | 5 billion | 5 | 5 m | million
 one million | million | millions
-7 am | 7 pm | 7 | 7 o'clock
+7 am | 7 pm | 7 | 8 o'clock | 7:30
 March 5 | March 6 | May 5 | March 15
 3/5/2020 | March 5 2020 | 3 May 2020
 the 1990s | the 1990 | the 1980s
@@ -184,7 +225,16 @@ C++ | C
 <5 | >5 | 5
 half a million | one and a half million | a million
 5G | five grams
-500g | 500 mg
+500g | 500 mg | 500 µg
+5 mg/kg | 5 mg | 5 mg/l
+5% APR | 5% April
+5% APR 12 months | 5% April 12 months
+everyone's time | everyone is time | everyone time
+what'd you say | what would you say
+he's come | he is come
+St. John | street John
+250-1250 | 250-1251
+prise | prize
 """
 
 
@@ -212,6 +262,8 @@ def test_different(row):
         "oh may i double the point",
         "half of the second quarter",
         "lena's dog",
+        "otherwise promise a compromise treatise to advertise expertise at sunrise",
+        "precise exercise in disguise surprises michael and phoebe",
     ],
 )
 def test_plain_words_stay(text):
@@ -243,7 +295,14 @@ def test_one_wrong_word_is_one_error(said, heard):
         ("ten sixty six", "1066"),
         ("nine oh two one oh", "90210"),
         ("one five", None),
-        ("twenty, 1", None),
+        ("20, 1", "21"),
+        ("2020. Two", "2022"),
+        ("20. First", "21st"),
+        ("5 million. 20", "5000020"),
+        ("10, 1", None),
+        ("110, 5", None),
+        ("25, 1", None),
+        ("200, 300", None),
         ("one to one", None),
     ],
 )

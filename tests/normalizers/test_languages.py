@@ -10,6 +10,7 @@ from earmark.scoring.normalizers import (
     guess_language,
     guess_languages,
     is_character_scored,
+    known_language,
     language_code,
 )
 from earmark.scoring.normalizers.scripts import SCRIPTS
@@ -164,6 +165,31 @@ def test_a_few_plain_words_take_the_language_of_their_set(most, odd, language):
     assert guess_languages([most] * 8 + [odd])[-1] == language
 
 
+@pytest.mark.parametrize(
+    ("odd", "language"),
+    [
+        ("Um, José García, 25.", "en"),
+        ("2 café lattes, 1 crème brûlée", "en"),
+        ("São Paulo, 3 nights", "en"),
+        ("Play Beyoncé Déjà Vu", "en"),
+        ("Los Angeles, Las Vegas, 2 adults", "en"),
+        ("el perro come en la casa", "es"),
+        ("C’est très bien", "fr"),
+        ("danke", "de"),
+        ("привет", "ru"),
+    ],
+)
+@pytest.mark.parametrize("most", ["what is the weather", "lights on"])
+def test_names_do_not_take_a_clip_out_of_an_english_set(most, odd, language):
+    guesses = guess_languages([most] * 20 + [odd])
+    assert guesses[-1] == language
+    assert language != "en" or set(guesses) == {"en"}
+
+
+def test_accents_still_count_in_a_set_that_is_not_mostly_english():
+    assert guess_languages(["this is the end", "el niño"] * 3) == ["en", "es"] * 3
+
+
 def test_a_set_in_two_languages_lends_neither():
     assert guess_languages(["wir sind nicht da", "this is the end"] * 4 + ["lights on"])[-1] == "en"
 
@@ -194,8 +220,13 @@ def test_spelling_korean_numbers_out_is_not_punished(data):
 
 @pytest.mark.parametrize("tag", ["en", "en-US", "en_GB.UTF-8", "EN", "eng", " English ", "English (US)"])
 def test_language_tags(tag):
-    assert language_code(tag) == "en"
+    assert language_code(tag) == known_language(tag) == "en"
     assert get_normalizer("auto").normalize_all(["twenty one"], tag) == ["21"]
+
+
+@pytest.mark.parametrize("tag", ["auto", "multi", "und", "Unknown", "englsh", "", None])
+def test_a_tag_that_names_no_language(tag):
+    assert known_language(tag) is None
 
 
 def test_character_scored():

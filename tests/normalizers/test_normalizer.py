@@ -46,6 +46,7 @@ def test_signature_tells_settings_apart():
         ([["NYC", "New York City"], ["NY", "New York"]], "New York City, New York", "nyc ny"),
         ([["a", "b"], ["c", "d"], ["d", "b"]], "a b c d", "c c c c"),
         ([["K8s", "Kubernetes", " "]], "kubernetes", "k 8s"),
+        ([["Jon", "John"]], "John's car, O'John", "jon's car o'john"),
         ([["ah", "um"]], "ah yes", "yes"),
         ([["삼성", "Samsung", "샘숭"]], "샘숭은 samsung", "삼성은 삼성"),
     ],

@@ -2,9 +2,11 @@ import random
 
 import jiwer
 import pytest
+from rapidfuzz.distance import Levenshtein
 
 from earmark.scoring import compounds
-from earmark.scoring.compounds import may_join
+from earmark.scoring.compounds import may_join, respell_equivalents
+from earmark.scoring.normalizers import get_normalizer
 from earmark.scoring.scorer import Scorer
 from tests.support.lattices import distance, either, transcript
 
@@ -89,7 +91,7 @@ def test_errors_are_the_fewest_possible_and_jiwer_agrees_on_the_pair():
 def test_the_sieve_passes_every_pair_that_would_be_respelled():
     rng = random.Random(4)
     words = ["healthcare", "health care", "health", "i b m", "ibm", "x y z u v w", "xyzuvw", "a"]
-    words += ["nine one one", "911", "7 37", "737", "1 ²", "日本"]
+    words += ["nine one one", "911", "7 37", "737", "1 ²", "20 first", "21st", "日本"]
     refs, hyps = ([" ".join(rng.choices(words, k=rng.randint(0, 9))) for _ in range(4000)] for _ in range(2))
     one_by_one = [
         (index, respelled)
@@ -98,3 +100,65 @@ def test_the_sieve_passes_every_pair_that_would_be_respelled():
     ]
     assert len(one_by_one) > 100
     assert compounds.respellings(refs, hyps, range(len(refs))) == one_by_one
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "errors"),
+    [
+        ("I was twenty. One day I left.", "I was 20. One day I left.", 0),
+        ("I was twenty. One day I left.", "I WAS TWENTY ONE DAY I LEFT", 0),
+        ("I was twenty. First I left.", "I was 20. First I left.", 0),
+        ("In twenty twenty. Two years later", "In 2020. Two years later", 0),
+        ("We raised five million. Twenty joined.", "We raised 5 million. 20 joined.", 0),
+        ("I was twenty. One day I left.", "I was 30. One day I left.", 2),
+        ("five percent A P R", "5% APR", 0),
+    ],
+)
+def test_numbers_and_letters_that_run_together(one, other, errors):
+    assert count(one, other).words.errors == count(other, one).words.errors == errors
+
+
+GROUPS = [
+    ["NYC", "New York City"],
+    ["Jon", "John"],
+    ["삼성", "Samsung", "샘숭"],
+    ["the United States of America", "the United States"],
+]
+
+
+def respelled(ref, hyp):
+    return respell_equivalents(ref, hyp, get_normalizer("auto", GROUPS).equivalences("en"))
+
+
+@pytest.mark.parametrize(
+    ("ref", "hyp", "expected"),
+    [
+        ("to new york city now", "to nyc now", "to new york city now"),
+        ("to nyc now", "to new york city now", "to nyc now"),
+        ("to new york city now", "to new york kitty now", "to new york kitty now"),
+        ("to new york kitty now", "to new york city now", "to new york city now"),
+        ("jon's car and john", "john's car and jon", "jon's car and john"),
+        ("jon met johnson", "john met jonson", "jon met jonson"),
+        ("삼성은 크다", "samsung은 크다", "삼성은 크다"),
+        ("samsung 크다", "샘숭은 크다", "samsung은 크다"),
+    ],
+)
+def test_an_equivalent_form_is_respelled_as_the_reference_has_it(ref, hyp, expected):
+    assert respelled(ref, hyp) == expected
+
+
+def test_equivalent_forms_are_found_throughout_a_long_text():
+    filler = " ".join(f"word{number}" for number in range(150))
+    ref = f"jon {filler} the united states of america {filler} nyc"
+    assert respelled(ref, f"john {filler} the united states {filler} new york city") == ref
+
+
+def test_an_equivalence_never_adds_an_error():
+    rng = random.Random(5)
+    words = ["nyc", "new york city", "new york", "city", "jon", "john", "jon's", "john's", "it's", "to"]
+    saved = []
+    for _ in range(3000):
+        ref, hyp = (" ".join(rng.choices(words, k=rng.randint(0, 6))) for _ in range(2))
+        before, after = (Levenshtein.distance(ref.split(), h.split()) for h in (hyp, respelled(ref, hyp)))
+        saved.append(before - after)
+    assert min(saved) == 0 < max(saved)

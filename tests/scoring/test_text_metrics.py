@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 import earmark
 from earmark.scoring.counts import Hits
@@ -7,8 +8,8 @@ from earmark.scoring.scorer import Scorer
 from earmark.scoring.terms import term_hits
 
 
-def terms(wanted, ref, hyp):
-    references = Scorer(terms=wanted).prepare([ref], [None])
+def terms(wanted, ref, hyp, **settings):
+    references = Scorer(terms=wanted, **settings).prepare([ref], [None])
     return term_hits(references, references.count([hyp]), np.array([True]))
 
 
@@ -53,6 +54,32 @@ def test_a_term_is_a_whole_word_in_either_compound_spelling():
         "healthcare": Hits(1, 1, 1),
         "art": Hits(),
     }
+
+
+@pytest.mark.parametrize("normalizer", ["auto", "basic", "lower"])
+def test_a_term_is_found_under_a_possessive(normalizer):
+    texts = "Pfizer's drug beat Moderna’s", "Fizer's drug beat Moderna’s"
+    found = terms(["Pfizer", "Moderna"], *texts, normalizer=normalizer)
+    assert found == {"Pfizer": Hits(0, 1, 0), "Moderna": Hits(1, 1, 1)}
+
+
+def test_a_term_is_found_under_an_elision_or_a_suffix():
+    texts = "l'ibuprofène et d'Airbus sont dans Ankara'da", "l'ibuprofen et d’Airbus sont dans Ankara'da"
+    found = terms(["ibuprofène", "Airbus", "Ankara"], *texts)
+    assert found == {"ibuprofène": Hits(0, 1, 0), "Airbus": Hits(1, 1, 1), "Ankara": Hits(1, 1, 1)}
+
+
+def test_a_term_is_not_found_inside_a_word_with_an_apostrophe():
+    text = "O'Brien said don't go to Macy's or Macy"
+    found = terms(["Brien", "Don", "s", "Macy's", "O'Brien"], text, text, normalizer="basic")
+    assert [hits.expected for hits in found.values()] == [0, 0, 0, 1, 1]
+
+
+def test_a_term_is_found_once_in_any_of_its_equivalent_forms():
+    same = [["NYC", "New York City"], ["Acme", "Acme Inc"]]
+    texts = "Acme Inc left New York City for NYC", "Acme left NYC for Nice"
+    found = terms(["Acme", "NYC"], *texts, equivalences=same)
+    assert found == {"Acme": Hits(1, 1, 1), "NYC": Hits(1, 2, 1)}
 
 
 def test_a_korean_term_is_found_under_its_particle_and_any_spacing():

@@ -1,18 +1,22 @@
-"""English compounds that one side writes apart and the other joined: "health care" and "healthcare".
+"""English compounds, such as "health care" and "healthcare", and the user's own equivalences.
 
 The hypothesis is respelled as the reference has it. So the reference's length stands, and the errors are
 still a plain edit distance between two texts.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from heapq import nsmallest
-from itertools import compress, count, pairwise
+from itertools import compress, count, pairwise, product
 from operator import add
 from typing import TypeAlias
 
 from earmark.scoring.alignment import edits, list_edits
 from earmark.scoring.join_sieve import with_possible_joins
 from earmark.scoring.normalizers import digit_strings
+from earmark.scoring.normalizers.equivalences import Equivalences
+from earmark.scoring.normalizers.phrases import pieces, replace, spaced
+from earmark.scoring.units import mixed_units
 
 WHOLE = 200
 """A pair of up to this many words is solved whole. A longer one is solved one stretch of errors at a time."""
@@ -46,6 +50,7 @@ _ACCIDENTS = _words("""
 _AFTER_IN = _words("side door doors box put land line flow flows house store bound patient coming service")
 _ENDINGS = _words("age able ant ion ice ate")
 _LETTER_PREFIXES = _words("e x t")
+_NUMBER = re.compile(r"\d\d")
 
 Join: TypeAlias = tuple[int, int, int, int]
 """Where it starts and ends in the reference, then in the hypothesis."""
@@ -93,18 +98,41 @@ def respell_compounds(ref: list[str], hyp: list[str]) -> list[str]:
     return result + hyp[done:] if done else hyp
 
 
-def _stretches_of_errors(ref: list[str], hyp: list[str]) -> Iterator[Join]:
+def respell_equivalents(ref: str, hyp: str, same: Equivalences) -> str:
+    """`hyp`, with the reference's form in place of its own wherever that saves an error."""
+    heard = pieces(hyp)
+    if ref == hyp or not any(same.forms.find(heard)):
+        return hyp
+    said = pieces(ref)
+    wanted, parts = spaced(said, ref), spaced(heard, hyp)
+    stretches = _stretches_of_errors(said, heard, settled=SETTLED + 2 * same.longest, fewest=1)
+    for ref_start, ref_end, hyp_start, hyp_end in stretches:
+        sides = said[ref_start:ref_end], heard[hyp_start:hyp_end]
+        pairs = product(*map(same.forms.find, sides))
+        joins = [(a, b, c, d) for (one, a, b), (other, c, d) in pairs if one == other]
+        joins = [(a, b, c, d) for a, b, c, d in joins if sides[0][a:b] != sides[1][c:d]]
+        for a, b, c, d in _best_joins(*sides, joins) if joins else ():
+            form = "".join(wanted[ref_start + a : ref_start + b]).rstrip()
+            replace(parts, hyp_start + c, hyp_start + d, form)
+    # The pieces of a word can line up where the whole word does not.
+    units = mixed_units(ref)
+    return min("".join(parts), hyp, key=lambda text: len(edits(units, mixed_units(text))))
+
+
+def _stretches_of_errors(
+    ref: list[str], hyp: list[str], settled: int = SETTLED, fewest: int = 2
+) -> Iterator[Join]:
     """Each takes in a few matching words, which may be parts of a compound that matched by chance."""
     if max(len(ref), len(hyp)) <= WHOLE:
         yield 0, len(ref), 0, len(hyp)
         return
-    found = [(a, b) for _, a, b in list_edits(ref, hyp)] + [(len(ref) + SETTLED, len(hyp) + SETTLED)]
-    margin = SETTLED // 2 - 1
+    found = [(a, b) for _, a, b in list_edits(ref, hyp)] + [(len(ref) + settled, len(hyp) + settled)]
+    margin = settled // 2 - 1
     first, start = 0, (max(found[0][0] - margin, 0), max(found[0][1] - margin, 0))
     for index, ((a, b), following) in enumerate(pairwise(found)):
-        if following[0] - a >= SETTLED:
+        if following[0] - a >= settled:
             # Left as it is, a compound makes two errors or more.
-            if index > first:
+            if index + 1 - first >= fewest:
                 yield start[0], a + margin, start[1], b + margin
             first, start = index + 1, (following[0] - margin, following[1] - margin)
         elif index - first >= 5 * WHOLE:
@@ -114,10 +142,9 @@ def _stretches_of_errors(ref: list[str], hyp: list[str]) -> Iterator[Join]:
 
 def _joins(apart: list[str], joined: list[str]) -> Iterator[Join]:
     """Each place where neighbouring words of `apart` spell one word of `joined`."""
-    if any(map(str.isdigit, joined)):
+    if _NUMBER.search(spelled := " ".join(joined)):
         for start, end, whole in digit_strings(apart):
             yield from ((start, end, at, at + 1) for at, word in enumerate(joined) if word == whole)
-    spelled = " ".join(joined)
     for start in compress(count(), map(spelled.__contains__, map(add, apart, apart[1:]))):
         for end in range(start + 2, min(start + MOST_PARTS, len(apart)) + 1):
             whole = "".join(apart[start:end])

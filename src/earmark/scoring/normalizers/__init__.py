@@ -1,17 +1,22 @@
 """Named, versioned ways to bring two transcripts to one form before they are compared."""
 
+from __future__ import annotations
+
 import zlib
 from collections.abc import Callable, Sequence
 from functools import cache
+from typing import TYPE_CHECKING
 
 from earmark.errors import InputError, did_you_mean
 from earmark.scoring.normalizers.characters import basic_token
 from earmark.scoring.normalizers.english_numbers import digit_strings
-from earmark.scoring.normalizers.equivalences import Equivalences
 from earmark.scoring.normalizers.guessing import guess_language, guess_languages
 from earmark.scoring.normalizers.memo import Memo
-from earmark.scoring.normalizers.scripts import is_character_scored, language_code
+from earmark.scoring.normalizers.scripts import is_character_scored, known_language, language_code
 from earmark.scoring.normalizers.spacing import single_spaced
+
+if TYPE_CHECKING:
+    from earmark.scoring.normalizers.equivalences import Equivalences
 
 __all__ = [
     "NAMES",
@@ -21,6 +26,7 @@ __all__ = [
     "guess_language",
     "guess_languages",
     "is_character_scored",
+    "known_language",
     "language_code",
 ]
 
@@ -35,19 +41,32 @@ class Normalizer:
         self.merges_compounds = name == "auto"
         groups = ([phrase.strip() for phrase in group if phrase.strip()] for group in equivalences)
         self._groups = [group for group in groups if group]
+        self.has_equivalences = bool(self._groups)
         digest = f"+{zlib.crc32(ascii(self._groups).encode()):08x}" if self._groups else ""
         self.signature = f"{name}.{_VERSIONS[name]}{digest}"
         self._equivalences: dict[str | None, Equivalences] = {}
 
     def normalize_all(self, texts: Sequence[str], language: str | None) -> list[str]:
         """Each text as words joined by single spaces. Only `auto` looks at the language."""
-        rules = _rules(self.name, language_code(language) if self.name == "auto" else None)
-        lines = single_spaced(texts) if self.name == "none" else map(rules, texts)
-        if not self._groups:
-            return list(lines)
-        if language not in self._equivalences:
-            self._equivalences[language] = Equivalences(self._groups, rules)
-        return list(map(self._equivalences[language], lines))
+        lines, same = self.normalize_for_alignment(texts, language), self.equivalences(language)
+        return list(map(same.unified, lines)) if same else lines
+
+    def normalize_for_alignment(self, texts: Sequence[str], language: str | None) -> list[str]:
+        """The user's equivalent forms stay as written, since rewriting a reference can add errors."""
+        lines = single_spaced(texts) if self.name == "none" else map(self._rules_for(language), texts)
+        same = self.equivalences(language)
+        return list(map(same.without_unspoken, lines) if same else lines)
+
+    def equivalences(self, language: str | None) -> Equivalences | None:
+        if self.has_equivalences and language not in self._equivalences:
+            # It needs `scoring.units`, which imports this package.
+            from earmark.scoring.normalizers.equivalences import Equivalences
+
+            self._equivalences[language] = Equivalences(self._groups, self._rules_for(language))
+        return self._equivalences.get(language)
+
+    def _rules_for(self, language: str | None) -> Callable[[str], str]:
+        return _rules(self.name, language_code(language) if self.name == "auto" else None)
 
 
 def get_normalizer(name: str, equivalences: Sequence[Sequence[str]] = ()) -> Normalizer:

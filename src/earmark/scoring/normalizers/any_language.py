@@ -2,7 +2,7 @@
 
 import re
 
-from earmark.scoring.normalizers.characters import fold, spaced_symbols, without_punctuation
+from earmark.scoring.normalizers.characters import ELIDED, VOWEL, fold, spaced_symbols, without_punctuation
 from earmark.scoring.normalizers.korean import spell_numbers
 from earmark.scoring.normalizers.memo import Memo
 from earmark.scoring.normalizers.scripts import SCRIPTS
@@ -15,7 +15,7 @@ _GROUPED = re.compile(r"[1-9]\d{0,2}([.,])(?:\d{2,3}\1)*\d{3}(?:(?!\1)[.,](\d+))
 _HEBREW_ACRONYM_MARK = re.compile('(?<=[א-ת])"(?=[א-ת])')
 _GROUPING_SPACE = re.compile(r"[ \u00a0\u2009\u202f'’](?<=\d.)(?<!\d{4}.)(?=\d{3}(?!\d))")
 # Some corpora write "l' homme". A word that ends with an apostrophe, as "po'" does, is left alone.
-_ELISION = re.compile(r"(?i)\b([cdjlmnst]|\w{0,5}(?:qu|ll)|un|quest)['’] (?=[aeiouhyàâéèêîôœ])")
+_ELISION = re.compile(f"(?i){ELIDED} (?={VOWEL})")
 # Thai has one character for each of these vowels, but they are often typed as two that look the same.
 _THAI_AM = re.compile("\u0e4d([\u0e48-\u0e4b]?)\u0e32")
 

@@ -6,6 +6,10 @@ from collections.abc import Mapping
 
 from earmark.scoring.normalizers.memo import Memo
 
+ELIDED = r"\b([cdjlmnst]|\w{0,5}(?:qu|ll)|un|quest)['’]"
+VOWEL = "[aeiouhyàâéèêîôœ]"
+"""Patterns for the two sides of an elision in French, Italian or Catalan, such as "l'ami"."""
+
 _APOSTROPHES = "’‘ʼ`´′׳"
 _TYPOGRAPHY = {
     **dict.fromkeys(_APOSTROPHES, "'"),

@@ -9,14 +9,14 @@ from earmark.scoring.normalizers.memo import CONTINUES, STARTS, STRETCH, Memo
 from earmark.scoring.normalizers.sound_tags import without_sound_tags
 
 _UNDECIDED = "\x1d"
-"""Marks a word that the next few words settle, such as 's."""
+"""Marks a word that its neighbours settle, such as 's."""
 _UNDECIDED_WORD = re.compile(f"{_UNDECIDED}([^ ]+) ")
 _LOOK_AHEAD = 50
 # Some corpora, TED-LIUM among them, write "it 's".
 _DETACHED_ENDING = re.compile(r" (?='(?:s|t|d|m|re|ve|ll)(?![\w'-]))", re.IGNORECASE)
 _INITIALS = re.compile(r"(?<![\w.'])(?:[a-z]\.)+[a-z](?!\w)(?:\.(?='s))?|\bph\.d")
 _WEB_ADDRESS = re.compile(r"\w\.(?:com|org|net|gov|edu|io|ai|co\.uk)\b")
-_SYMBOLS_AND_DIGITS = re.compile(r"[\d/%&@#°+=×~$€£¥₹₩¢]")
+_SYMBOLS_AND_DIGITS = re.compile(r"[\d/%&@#°+=×~$€£¥₹₩¢μ]")
 
 
 def normalize_english(text: str) -> str:
@@ -24,6 +24,8 @@ def normalize_english(text: str) -> str:
         text = _DETACHED_ENDING.sub("", text)
     line = "".join(map(_tokens, without_sound_tags(text).split()))
     if _UNDECIDED in line:
+        # The commonest by far, and quicker to settle here.
+        line = line.replace(f"{_UNDECIDED}uh huh ", "uh huh ").replace(f"{_UNDECIDED}uh ", "")
         line = _UNDECIDED_WORD.sub(_decide, line)
     if STARTS in line:
         line = line.replace(f"{CONTINUES}a {STARTS}", f"{STARTS}a {STARTS}")
@@ -55,7 +57,7 @@ def _word(word: str) -> str:
 
 
 def _marked(word: str) -> str:
-    if word in english_words.UNDECIDED:
+    if word in english_words.UNDECIDED or word.endswith("'d"):
         return f"{_UNDECIDED}{word} "
     return _marked_for_numbers(word)
 
@@ -67,11 +69,12 @@ def _marked_for_numbers(word: str) -> str:
 
 
 def _decide(match: re.Match[str]) -> str:
-    following = match.string[match.end() : match.end() + _LOOK_AHEAD].split()
-    word = english_words.decide(match[1], following)
-    return word and _marked_for_numbers(word)
+    line, (start, end) = match.string, match.span()
+    before = line[line.rfind(" ", 0, start - 1) + 1 : start].strip() if start else ""
+    return _decided[english_words.decide(before, match[1], line[end : end + _LOOK_AHEAD].split())]
 
 
 _tokens = Memo(_token).__getitem__
 _words = Memo(_word)
+_decided: Memo[str] = Memo(lambda words: "".join(map(_marked_for_numbers, words.split())))
 _stretches: Memo[str] = Memo(lambda stretch: english_quantities.standard_quantities(stretch.split()))

@@ -17,6 +17,7 @@ ORDINALS = {
     for word in [*_VALUES, "hundred", *_SCALES]
 }
 _CARDINALS = {nth: word for word, nth in ORDINALS.items()}
+_SMALL_ORDINALS = {ORDINALS[word]: _VALUES[word] for word in SMALL[1:10]}
 _DECADES = {f"{word[:-1]}ies": f"{_VALUES[word]}s" for word in _TENS}
 _DIGITS = {word: str(value) for word, value in _VALUES.items() if value < 10} | {
     "oh": "0",
@@ -26,7 +27,7 @@ _DIGITS = {word: str(value) for word, value in _VALUES.items() if value < 10} | 
 _WRITTEN = re.compile(r"(?:0|[1-9][0-9]{0,29})(?:\.[0-9]{1,30})?")
 _LONGEST_DIGIT_STRING = 16
 
-DIGIT_WORDS = frozenset(_VALUES)
+DIGIT_WORDS = frozenset([*_VALUES, *_SMALL_ORDINALS])
 """Those that may be part of a digit string."""
 NUMBER_WORDS = frozenset([*ORDINALS, *_CARDINALS, *_DECADES, "point"])
 
@@ -40,11 +41,17 @@ def digit_strings(words: Sequence[str]) -> Iterator[tuple[int, int, str]]:
     """Where normalised words may spell a number in parts: "nine one one" is 911, "seven 37" is 737.
 
     They may as well be separate numbers. Only the other transcript can tell, so this is for the alignment.
+    Likewise "20 one" is 21, which is what "I was twenty. One day" becomes.
     """
     parts = {
         at: str(_VALUES.get(word, word)) for at, word in enumerate(words) if word in _VALUES or word.isdigit()
     }
     for start, digits in parts.items():
+        if len(digits) > 1 and digits[-1] == "0" and start + 1 < len(words):
+            nth = _SMALL_ORDINALS.get(words[start + 1])
+            rest = str(nth or parts.get(start + 1, "0"))
+            if rest[0] != "0" and digits.endswith("0" * len(rest)) and not digits.endswith("10"):
+                yield start, start + 2, digits[: -len(rest)] + (ordinal(nth) if nth else rest)
         if len(digits) <= 2 and len(second := parts.get(start + 1, "")) == 2:
             yield start, start + 2, digits + second
         for end in range(start + 1, start + _LONGEST_DIGIT_STRING):

@@ -6,7 +6,7 @@ Numbers become digits first, so every rule here treats spoken and written number
 import re
 from collections.abc import Callable, Collection
 
-from earmark.scoring.normalizers.english_notation import MONTHS
+from earmark.scoring.normalizers.english_notation import MONTHS, PER_UNIT
 from earmark.scoring.normalizers.english_numbers import NUMBER_WORDS, ORDINALS, SMALL, ordinal, to_digits
 from earmark.scoring.normalizers.english_words import table
 
@@ -37,13 +37,14 @@ _AS_WORDS = {str(value): word for value, word in enumerate(SMALL[:11])} | {"1s":
 _AS_WORDS |= {ordinal(value): ORDINALS[word] for value, word in enumerate(SMALL[:11])}
 _AS_WORDS |= {f"{ordinal(value)}s": f"{ORDINALS[word]}s" for value, word in enumerate(SMALL[:11])}
 
-OPENING_WORDS = NUMBER_WORDS | {*_CURRENCIES, *MONTHS, "jan", "oh", "nought", "double", "triple", "negative"}
-OPENING_WORDS |= {"half", "quarter", "dollar", "euro"}
+OPENING_WORDS = NUMBER_WORDS | {*_CURRENCIES, *MONTHS, "jan", "apr", "oh", "nought", "double", "triple"}
+OPENING_WORDS |= {"negative", "half", "quarter", "dollar", "euro"}
 FOLLOWING_WORDS = frozenset(
     [
         *_UNITS,
         *_UNITS.values(),
         *_MONEY_SCALES,
+        *PER_UNIT,
         *"pence a and the of to per minus hundreds thousands".split(),
         *"o clock o'clock noon midnight am pm p c f".split(),
     ]
@@ -107,12 +108,12 @@ def _cents_only(match: re.Match[str]) -> str:
     return f" {int(match[1].ljust(2, '0'))} {'pence' if match[2].startswith('pound') else 'cents'}"
 
 
-_HALF_A_MILLION = re.compile(r"(?:(?<!and )\ba half|(?<!a )\bhalf a)(?= [mb]illion\b)")
+_HALF_A_MILLION = re.compile(r"(?:(?<!and )\ba half|(?<!a )\bhalf a)(?= (?:[mb]illion|percent|per cent)\b)")
 _TWO_NUMBERS = re.compile(r"\d \d")
 _LONG_STRING = re.compile(r" 0\d|\d{7}(?<!000) ")
 _PAIR, _STRING = "two numbers in a row", "a string of digits"
 _ZEROS = {"oh", "o"}
-_DATES = {*MONTHS, "jan"}
+_DATES = {*MONTHS, "jan", "apr"}
 _MONEY_WORDS = {"dollar", "dollars", "euro", "euros", "pound", "pounds", "$", "€", "£"}
 _N = r"\d++(?:\.\d++)?+"
 _NTH = r"(?:st|nd|rd|th)"
@@ -124,6 +125,7 @@ _SYMBOL = f"[{''.join(_CURRENCIES)}]"
 # unless the stretch holds one of the things that it names.
 _RULES: list[tuple[Collection[str], str, str | Callable[[re.Match[str]], str]]] = [
     ({"per"}, r" per cent(?= )", " percent"),
+    ({"per"}, rf"(?<= per )(?:{'|'.join(PER_UNIT)})(?= )", lambda m: PER_UNIT[m[0]]),
     ({"negative"}, rf" negative(?= (?:{_SYMBOL} )?{_N} )", " minus"),
     ({"c"}, r" (degrees?) c(?= )", r" \1 celsius"),
     ({"f"}, r" (degrees?) f(?= )", r" \1 fahrenheit"),
@@ -142,7 +144,6 @@ _RULES: list[tuple[Collection[str], str, str | Callable[[re.Match[str]], str]]] 
     ({"m"}, r"(?<=[\dk]) ([ap]) m(?= )", r" \1m"),
     ({"am", "pm", "m"}, r" (\d\d?)\.(?:00|([0-5]\d))(?= [ap]m )", r" \1 \2"),
     ({"clock"}, r" o clock(?= )", " o'clock"),
-    ({"o'clock", "clock"}, r" o'clock(?= (?:[ap]m|noon|midnight) )", ""),
     # Years. Recent ones pair first, so that "May 15 twenty twenty" keeps its day.
     ({_PAIR}, rf" (19|20) ([2-9])([1-9])({_NTH})(?= )", r" \1\g<2>0 \3\4"),
     ({_PAIR}, r" (19|20) (\d\d|\d0s)(?= )", _year),
@@ -153,6 +154,7 @@ _RULES: list[tuple[Collection[str], str, str | Callable[[re.Match[str]], str]]] 
     ({"2nd"}, r" ([2-9])0 2nd(?= )", r" \g<1>2nd"),
     # Dates
     ({"jan"}, r" jan(?= \d)|(?<=st|nd|rd|th|of) jan(?= )", " january"),
+    ({"apr"}, r"(?<!percent) apr(?= \d)|(?:(?<=st|nd|rd|th|of| \d)|(?<= \d\d)) apr(?= )", " april"),
     (_DATES, rf" (?:the (?=\w+ of ))?(\d\d?){_NTH}(?: of)? ({_MONTH})(?= )", r" \1 \2"),
     (_DATES, rf" ({_MONTH})(?: the)? (\d\d?){_NTH}(?= )", r" \1 \2"),
     (_DATES, rf"(?<= )(?:({_MONTH}) 0(\d)|0(\d) ({_MONTH}))(?= )", r"\1\3 \2\4"),
@@ -182,6 +184,8 @@ _RULES: list[tuple[Collection[str], str, str | Callable[[re.Match[str]], str]]] 
     ({*_MONEY_WORDS, "percent", "per"}, rf"(?:\.00?|(\.\d)0)(?= (?:{_MONEY}|percent) )", r"\1"),
     # "5% to 10%" is how "five to ten percent" is often written.
     ({"to"}, rf"(?<=\d) (percent|dollars|euros|pounds)(?= to {_N} \1 )", ""),
+    # 5:00 may have been "five" or "five o'clock". This comes late, so that the hour joins no other number.
+    ({"o'clock", "clock"}, r"(?<=\d) o'clock(?= )", ""),
     # A code or telephone number is said digit by digit, and one wrong digit is one error.
     ({_STRING}, rf" 0\d++(?= )| (?!\d*0000)\d{{7,}}+(?<!000)(?= (?!{_MONEY}))", _one_by_one),
 ]

@@ -1,46 +1,43 @@
 """The user's own groups of words and phrases that count as the same."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from earmark.scoring.normalizers.guessing import guess_language
-from earmark.scoring.normalizers.scripts import is_character_scored
+from earmark.scoring.normalizers.phrases import Phrases, pieces, replace, spaced
 
 
 class Equivalences:
-    """Rewrites normalised text so that each member of a group becomes its first. The longest match wins."""
+    """Each form goes by the name of its group's first, which is empty if the group stands for no word."""
 
     def __init__(self, groups: Sequence[Sequence[str]], normalize: Callable[[str], str]) -> None:
-        self._first = _first_members([[normalize(phrase) for phrase in group] for group in groups])
-        self._longest: dict[str, int] = {}
-        unspaced = []
-        for phrase in sorted(filter(None, self._first), key=len, reverse=True):
-            opening, *rest = phrase.split()
-            if is_character_scored(guess_language(phrase)):
-                unspaced.append(re.escape(phrase))
-            else:
-                self._longest[opening] = max(self._longest.get(opening, 0), 1 + len(rest))
-        # Where words are not spaced, or carry particles, a phrase is found inside other text.
-        self._unspaced = re.compile("|".join(unspaced)) if unspaced else None
+        first = _first_members([[normalize(phrase) for phrase in group] for group in groups])
+        self._spellings = [(name, pieces(form)) for form, name in first.items()]
+        self.forms = Phrases(self._spellings)
+        self.longest = max(len(form) for _, form in self._spellings)
+        self._has_unspoken = "" in first
 
-    def __call__(self, line: str) -> str:
-        words = line.split()
-        if not self._longest.keys().isdisjoint(words):
-            line = " ".join(self._replace_words(words))
-        if self._unspaced:
-            line = self._unspaced.sub(lambda match: self._first[match[0]], line)
-        return " ".join(line.split())
+    def unified(self, line: str) -> str:
+        """Each form as the first of its group. The longest match wins."""
+        return self._rewritten(line, lambda name: True)
 
-    def _replace_words(self, words: list[str]) -> list[str]:
-        replaced = []
-        start = 0
-        while start < len(words):
-            length = self._longest.get(words[start], 1)
-            while (phrase := " ".join(words[start : start + length])) not in self._first and length > 1:
-                length -= 1
-            replaced.append(self._first.get(phrase, phrase))
-            start += length
-        return replaced
+    def without_unspoken(self, line: str) -> str:
+        return self._rewritten(line, lambda name: not name) if self._has_unspoken else line
+
+    def variants(self, units: list[str]) -> Iterator[list[str]]:
+        """The pieces, then each way to write them with one form changed for another."""
+        yield units
+        for name, start, end in self.forms.find(units):
+            yield from (units[:start] + form + units[end:] for of, form in self._spellings if of == name)
+
+    def _rewritten(self, line: str, is_wanted: Callable[[str], bool]) -> str:
+        units = pieces(line)
+        if not (found := list(self.forms.find(units))):
+            return line
+        parts, done = spaced(units, line), 0
+        for name, start, end in found:
+            if start >= done and is_wanted(name):
+                replace(parts, start, end, name)
+                done = end
+        return " ".join("".join(parts).split())
 
 
 def _first_members(groups: list[list[str]]) -> dict[str, str]:

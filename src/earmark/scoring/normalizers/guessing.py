@@ -29,8 +29,8 @@ _COMMON = {
         suis merci bonjour être | le la les des de du et un il en au sur ne y à est pour""",
     "es": """que una por está pero muy como más tiene fue esta este qué hola gracias años tengo cuando
         también | el la los las de del en un es y con se su lo al mi para hay sus""",
-    "pt": """que não uma você são mais foi está muito isso pelo pela ao também obrigado tem tenho ele ela | o
-        os de da das em um é e se na para com dos eu""",
+    "pt": """que não uma você mais foi está muito isso pelo pela ao também obrigado tem tenho ele ela | o
+        os de da das em um é e se na para com dos eu são""",
     "it": """una sono della più anche questo gli nel alla sei molto grazie perché delle | il la le di del un
         è e per con si ho che non""",
     "nl": """het een niet ik zijn voor ook maar wij naar heeft wordt deze hij uit | de van en op te er met
@@ -75,10 +75,17 @@ _BORROWED = frozenset("café cafés cliché déjà décor façade fiancé fianc�
 
 
 def guess_languages(texts: Sequence[str]) -> list[str | None]:
-    """A few plain words pass for English alone, so among texts of another language they are taken as that."""
+    """A text that says little by itself, such as a few plain words or names, takes its set's language."""
     guesses: list[str | None] = ["en"] * len(texts)
+    latin = []
     for index in _in_doubt(texts):
-        guesses[index] = guess_language(texts[index])
+        guess = guesses[index] = guess_language(texts[index])
+        if guess != "en" and ("Latin" in SCRIPTS[guess] if guess else _LETTER.search(texts[index])):
+            latin.append(index)
+    if guesses.count("en") >= 4 * len(latin):
+        for index in latin:
+            if not _is_plainly_foreign(texts[index], guesses[index]):
+                guesses[index] = "en"
     others = Counter(guess for guess in guesses if guess and guess != "en")
     if not others:
         return guesses
@@ -110,6 +117,13 @@ def _in_doubt(texts: Sequence[str]) -> Iterator[int]:
 def _is_plainly_english(text: str) -> bool:
     """One word is not enough: "was" is also German, and "to" Polish."""
     return len(_ENGLISH.intersection(_WORD.findall(text[:_SAMPLE].lower()))) > 1
+
+
+def _is_plainly_foreign(text: str, language: str | None) -> bool:
+    """Accents are not enough, nor are two words such as "los" and "las": English text holds foreign names."""
+    words = set(_WORD.findall(unicodedata.normalize("NFC", text).translate(_TYPOGRAPHY).lower()))
+    weights = [weight for word, weight in _WEIGHTS.get(language or "", {}).items() if word in words]
+    return 2 in weights or len(weights) > 2
 
 
 def guess_language(text: str) -> str | None:

@@ -70,6 +70,11 @@ def language_code(tag: str | None) -> str | None:
     return _CODES.get(first, first or None)
 
 
+def known_language(tag: str | None) -> str | None:
+    """None for a tag such as `auto`, `und` or a back end's own code, which says nothing about the text."""
+    return code if (code := language_code(tag)) in SCRIPTS else None
+
+
 def is_character_scored(language: str | None) -> bool:
     """Whether the character error rate, not the word error rate, is this language's headline."""
     return not CHARACTER_SCORED.isdisjoint(SCRIPTS.get(language_code(language) or "", ()))
