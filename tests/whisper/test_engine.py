@@ -51,14 +51,16 @@ def test_batch_order_and_threads_change_nothing(clips, options):
     assert together == alone
 
 
-def test_the_run_that_compiles_hears_what_later_ones_do(tmp_path):
+def test_the_run_that_compiles_hears_what_later_ones_do(clips, tmp_path):
+    np.savez(tmp_path / "clips.npz", *clips)
     script = (
-        "from tests.support.whisper import *; from earmark.audio.decode import decode_whole;"
-        "print(ascii(transcribe(engine(), [decode_whole('examples/demo/meeting.ogg')], word_times=True)))"
+        "import sys, numpy; from tests.support.whisper import engine, transcribe;"
+        "print(ascii(transcribe(engine(), numpy.load(sys.argv[1]).values(), word_times=True)))"
     )
+    command = [sys.executable, "-c", script, tmp_path / "clips.npz"]
     where = {"cwd": Path(__file__).parents[2], "env": {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}}
-    first, later = (subprocess.check_output([sys.executable, "-c", script], **where) for _ in range(2))
-    assert b"Good morning" in first
+    first, later = (subprocess.check_output(command, **where) for _ in range(2))
+    assert b"stew for dinner" in first
     assert first == later
 
 
