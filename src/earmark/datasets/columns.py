@@ -4,13 +4,14 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+_REFERENCES = "reference ref reference_text ref_text ground_truth truth"
 # Earlier names win. Letter case, spaces, hyphens and underscores do not matter.
 _NAMES = {
     "id": "id utt_id utterance_id clip_id segment_id audio_id sample_id file_id utt uid key",
     "audio": "audio_filepath audio_path audio_file audio_filename audio wav wav_path wav_filename "
     "file_path file_name path file datei dateiname fichier archivo arquivo файл "
     "파일 파일명 ファイル名 文件名",
-    "text": "text reference ref reference_text ref_text ground_truth truth sentence transcript "
+    "text": f"text {_REFERENCES} sentence transcript "
     "transcription normalized_text target transkript transkription texte texto testo transcripción "
     "transcrição текст 텍스트 전사 テキスト 文本",
     "hypothesis": "pred_text hypothesis hyp hypothesis_text hyp_text prediction predicted_text pred "
@@ -56,9 +57,13 @@ def columns_of(names: tuple[str, ...]) -> Columns:
 
     columns = Columns(**{field: first(aliases) for field, aliases in _NAMES.items()})
     # Beside a column that calls itself the reference, a transcript is what a system wrote.
-    if not columns.hypothesis and columns.text and columns.text == first("reference ground_truth truth"):
+    if not columns.hypothesis and names_a_reference(columns.text):
         return columns._replace(hypothesis=first("transcript transcription"))
     return columns
+
+
+def names_a_reference(name: str) -> bool:
+    return _squeezed(name) in map(_squeezed, _REFERENCES.split())
 
 
 @lru_cache(maxsize=256)

@@ -62,11 +62,15 @@ class Transcripts:
     stretches: list[Stretch] = field(default_factory=list)
     prose: list[str] | None = None
     """The lines of a plain text that was taken whole. The other side may show that they are rows."""
+    rows: "Transcripts | None" = None
+    """A text that was taken whole, as the rows that its numbered lines or segments may be."""
+    labelled: dict[str, tuple[Path, Text]] = field(default_factory=dict)
+    """For a text that lost speaker labels, its file and the text with them, in case they were spoken."""
     unread: dict[Path, InputError] = field(default_factory=dict)
     """Files in a folder that gave an error, which matters only if they turn out not to be strays."""
 
     @classmethod
-    def whole(cls, path: Path, text: Text, notes: Iterable[str] = ()) -> "Transcripts":
+    def whole(cls, path: Path, text: Text | None, notes: Iterable[str] = ()) -> "Transcripts":
         return cls(path, [Clip(normalize("NFC", path.stem), reference=text)], [path], [0], notes=list(notes))
 
     def add(self, clip: Clip, path: Path, line: int) -> None:

@@ -118,6 +118,7 @@ def _read_folder(root: Path, role: Role) -> Transcripts:
         for clip, line in zip(own.clips, own.lines, strict=True):
             found.add(clip, file, line)
         found.stretches += own.stretches
+        found.labelled |= own.labelled
         notes += own.notes
     if not found.clips:
         raise next(iter(found.unread.values()), InputError("holds no transcripts.", root))

@@ -66,6 +66,20 @@ def locate(found: Transcripts, known: Transcripts) -> list[int | None]:
     return targets
 
 
+def within_folders(found: Transcripts, known: Transcripts, targets: list[int | None]) -> list[int | None]:
+    """Where two trees have the same subfolders, `s2/a.txt` does not answer `s1/a.txt`."""
+    same = {
+        index: ours.name == theirs.name
+        for index, target in enumerate(targets if found.lines[:1] == known.lines[:1] == [0] else ())
+        if target is not None and found.is_whole_file(index) and known.is_whole_file(target)
+        if (ours := found.paths[index].parent) != found.source and found.paths[index] != found.source
+        if (theirs := known.paths[target].parent) != known.source and known.paths[target] != known.source
+    }
+    if not same or 2 * sum(same.values()) < len(same):
+        return targets
+    return [target if same.get(index, True) else None for index, target in enumerate(targets)]
+
+
 def _claim(
     found: Transcripts, index: int, known: Transcripts, by_name: dict[str, set[int]]
 ) -> tuple[int, int] | None:

@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from math import inf
 from operator import attrgetter
 from pathlib import Path
@@ -13,14 +14,14 @@ from unicodedata import normalize
 
 from msgspec.structs import replace
 
-from earmark.datasets.columns import Columns, columns_of, units_in_a_second
-from earmark.datasets.dataset import Role, Transcripts
+from earmark.datasets.columns import Columns, columns_of, names_a_reference, units_in_a_second
+from earmark.datasets.dataset import Role, Transcripts, some
 from earmark.datasets.ids import MEDIA_SUFFIX, default_id, settle_ids
 from earmark.datasets.tables import Row
 from earmark.datasets.times import parse_seconds
 from earmark.errors import InputError
 from earmark.records import BASE_CONDITION, Clip
-from earmark.transcript import Seconds
+from earmark.transcript import Seconds, plain
 
 _Entry: TypeAlias = tuple[int, dict[str, Any], Columns]
 
@@ -33,6 +34,7 @@ _NUMBER = re.compile(r"[-−]?(?:0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][+-][0-9][0-
 _NO_MILLISECONDS = re.compile(r"^[1-9]\d{0,2}\.\d{3}$|[:s]")
 _UNKNOWN = ("", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "NaN", "nan", "None", "-")
 _LABEL_FIELD = re.compile(r"(?i)speaker|language|(?:^|[ _-])id$|(?-i:[a-z]I[dD]$)")
+_CODE = re.compile(r"[^\W\d]\S*\d\S*")
 
 
 def read_manifest(rows: Iterable[Row], path: Path, audio_folder: Path | None = None) -> Transcripts:
@@ -56,20 +58,23 @@ def read_manifest(rows: Iterable[Row], path: Path, audio_folder: Path | None = N
 def read_transcript_rows(rows: Iterable[Row], path: Path, role: Role) -> Transcripts:
     """Rows that each hold a text: a reference, or the output of one or several systems."""
     table = list(_with_columns(rows))
-    layouts = {columns for _, _, columns in table}
-    has_text, has_output = any(c.text for c in layouts), any(c.hypothesis for c in layouts)
+    has_text, has_output = any(c.text for _, _, c in table), any(c.hypothesis for _, _, c in table)
     if not has_text and not has_output and table:
         fields = ", ".join(table[0][1]) or "none"
         raise InputError(f"has no `text` or `pred_text`; its fields are: {fields}.", path, table[0][0])
     if role.is_reference:
         if has_output and not has_text:
             raise InputError("holds a system's output but no reference. Add a `text` field.", path)
-        found = _texts(list(_first_system(table)), path, outputs=False)
+        found = _texts(list(_first_system(table)) if has_output else table, path, outputs=False)
         found.has_output = has_output
         return found
+    for line, row, columns in () if has_output else table[:1]:
+        if names_a_reference(columns.text) and (others := [name for name in row if name not in columns]):
+            fix = f"Name the system's output `pred_text`; the other fields are: {some(others)}."
+            raise InputError(f"`{columns.text}` is not a system's output. {fix}", path, line)
     by_system = defaultdict(list)
-    for entry in table:
-        if has_output and "system" in entry[1] and _is_base(entry[1]):
+    for entry in table if has_output else ():
+        if "system" in entry[1] and _is_base(entry[1]):
             by_system[str(entry[1]["system"])].append(entry)
     if by_system:
         return Transcripts(path, systems={name: _texts(own, path, True) for name, own in by_system.items()})
@@ -137,10 +142,7 @@ def _texts(table: list[_Entry], path: Path, outputs: bool) -> Transcripts:
     if not keyed and (first := _id_column(table)):
         keyed, table = True, [(line, row, columns._replace(id=first)) for line, row, columns in table]
     if not keyed and (table[0][2].offset or (table[0][2].speaker and not table[0][2].hypothesis)):
-        # Rows with times or speakers but no ids are the turns of one recording.
-        turns = (row.get(columns.hypothesis if outputs else columns.text) for _, row, columns in table)
-        said = "\n".join(str(turn) for turn in turns if type(turn) in (str, int, float))
-        return Transcripts.whole(path, normalize("NFC", said))
+        return _joined_turns(table, path, outputs)
     for line, row, columns in table:
         if outputs and row.get("status") in ("failed", "skipped"):
             row[columns.hypothesis] = None
@@ -151,9 +153,43 @@ def _texts(table: list[_Entry], path: Path, outputs: bool) -> Transcripts:
     if table and not outputs:
         found.notes += _passed_over(table[0][2].text, found.clips[0], path)
     if keyed:
-        return _settled(found)
+        return _whole_if_segments(_settled(found), path)
     found.paired_by = "position"
+    if len(table) > 1 and not (table[0][2].text and table[0][2].hypothesis):
+        found.notes.append(f"{path.name} has no ids, so its rows pair in order.")
     return found
+
+
+def _joined_turns(table: list[_Entry], path: Path, outputs: bool) -> Transcripts:
+    """Rows with times or speakers but no ids are the turns of one recording, or of those that they name."""
+    turns: dict[str, tuple[int, list[str]]] = {}
+    for line, row, columns in table:
+        turn = row.get(columns.hypothesis if outputs else columns.text)
+        _, said = turns.setdefault(str(row.get(columns.recording, "")), (line, []))
+        said += [normalize("NFC", str(turn))] if type(turn) in (str, int, float) else []
+    found = Transcripts(path)
+    for name, (line, said) in turns.items():
+        found.add(Clip(name, reference="\n".join(said)), path, line)
+    return found if len(turns) > 1 and "" not in turns else Transcripts.whole(path, _all_said(found))
+
+
+def _whole_if_segments(found: Transcripts, path: Path) -> Transcripts:
+    """Whisper numbers the segments of a recording, and another system would cut it elsewhere."""
+    clips = found.clips
+    if not clips or clips[0].offset == clips[-1].offset:
+        return found
+    if not all(
+        a.id.isdecimal() and not a.audio and a.offset <= b.offset and a.recording == b.recording
+        for a, b in pairwise(clips)
+    ):
+        return found
+    whole = Transcripts.whole(path, _all_said(found), [f"{path.name}: its segments are joined as one text."])
+    whole.rows = found
+    return whole
+
+
+def _all_said(found: Transcripts) -> str:
+    return "\n".join(plain(clip.reference) for clip in found.clips if clip.reference is not None)
 
 
 def _passed_over(chosen: str, clip: Clip, path: Path) -> list[str]:
@@ -162,11 +198,18 @@ def _passed_over(chosen: str, clip: Clip, path: Path) -> list[str]:
 
 
 def _id_column(table: list[_Entry]) -> str | None:
-    """A first column of unknown name holds the ids if no two rows agree in it."""
+    """One in which no two rows agree: the recording, a first column of unknown name, or one of codes."""
     _, first_row, columns = table[0]
-    name = next(iter(first_row), "")
-    distinct = len({repr(row.get(name)) for _, row, _ in table}) == len(table)
-    return name if distinct and name not in columns and not columns.offset else None
+    unknown = [
+        name
+        for place, (name, value) in enumerate(first_row.items())
+        if name not in columns and not columns.offset
+        if not place or (len(table) > 1 and not columns.speaker and _CODE.fullmatch(str(value)))
+    ]
+    for name in filter(None, [columns.recording, *unknown]):
+        if len({repr(row.get(name)) for _, row, _ in table}) == len(table):
+            return name
+    return None
 
 
 def _settled(found: Transcripts) -> Transcripts:

@@ -11,8 +11,9 @@ from msgspec.structs import replace
 
 from earmark.datasets.dataset import Dataset, Role, Transcripts, some
 from earmark.datasets.formats import left_out, read_transcripts
-from earmark.datasets.ids import default_id, locate
-from earmark.datasets.transcripts.plain_text import by_line, run_parallel, shuffled_ids, with_known_ids
+from earmark.datasets.ids import default_id, locate, within_folders
+from earmark.datasets.other_side import agree_on_rows, refuse_copied_reference, restore_labels, rows_among
+from earmark.datasets.transcripts.plain_text import with_known_ids
 from earmark.errors import InputError
 from earmark.records import Clip
 from earmark.transcript import Text, Transcript
@@ -33,7 +34,8 @@ def attach_references(clips: Sequence[Clip], reference: Path, alternatives: Path
     """A clip that `reference` does not cover keeps the reference that it has."""
     check_alternatives(reference, alternatives)
     known = Transcripts(clips=list(clips))
-    found = with_known_ids(read_transcripts(reference, Role(True, alternatives)), {clip.id for clip in clips})
+    ids = {clip.id for clip in clips}
+    found = with_known_ids(rows_among(read_transcripts(reference, Role(True, alternatives)), ids), ids)
     if found.paired_by == "position" and len(clips) > 1:
         raise InputError("has no ids to pair with the recordings. Add an `id` to each row.", reference)
     notes = list(found.notes)
@@ -66,7 +68,7 @@ def pair_transcripts(
         clips, timed = pair_by_time(known, list(systems.values()))
         notes = [note for side in (known, *systems.values()) for note in side.notes + _unread(side, None)]
         return Paired(clips, dict(zip(systems, timed, strict=True)), notes)
-    known, *sides = _agree_on_plain_text([known, *systems.values()])
+    known, *sides = agree_on_rows([known, *systems.values()])
     if not known.clips:
         raise InputError("The reference holds no transcripts.", known.source)
     notes = [note for side in (known, *sides) for note in side.notes]
@@ -74,6 +76,9 @@ def pair_transcripts(
         known, Transcripts(clips=[c for side in sides for c in side.clips]) if known.unread else None
     )
     outputs = {name: _outputs(found, known, notes) for name, found in zip(systems, sides, strict=True)}
+    for found, texts in zip(sides, outputs.values(), strict=True):
+        refuse_copied_reference(found, known, texts)
+    restore_labels(known, sides, list(outputs.values()), notes)
     return _without_unreferenced(
         Paired(known.clips, outputs, [*dict.fromkeys(notes), *_ignored_stretches(known)])
     )
@@ -97,6 +102,8 @@ def check_alternatives(reference: Source | None, alternatives: Path | None) -> N
 def _read(source: Source, role: Role) -> Transcripts:
     if isinstance(source, Path):
         return read_transcripts(source, role)
+    if isinstance(source, set | frozenset) or hasattr(source, "columns"):
+        raise InputError(f"Give a list of texts, one column or a dict by id, not a {type(source).__name__}.")
     if isinstance(source, Mapping):
         found = Transcripts(clips=[Clip(str(name), reference=text) for name, text in source.items()])
     else:
@@ -133,45 +140,6 @@ def _systems(sources: Sequence[Source], role: Role) -> dict[str, Transcripts]:
     return systems
 
 
-def _agree_on_plain_text(sides: list[Transcripts]) -> list[Transcripts]:
-    """A plain text alone may not show whether it is prose or rows, but the other sides do."""
-    if not any(side.prose for side in sides):
-        return sides
-    rows = [side for side in sides if not side.prose and side.paired_by == "id" and side.clips]
-    ids = {
-        clip.id for side in rows if len(side.clips) > 1 or not side.is_whole_file(0) for clip in side.clips
-    }
-    for side in sides[1:]:
-        ids |= shuffled_ids(sides[0].prose or (), side.prose or ())
-    sides = [with_known_ids(side, ids) for side in sides]
-    if all(side.prose for side in sides):
-        return _parallel_lines(sides)
-    listed = next((side for side in sides if len(side.clips) > 1 and not side.is_whole_file(0)), None)
-    if listed is None or listed.stretches:
-        return sides
-    for index, side in enumerate(sides):
-        if side.prose and not side.clips[0].reference:
-            sides[index] = Transcripts(side.source)
-        elif lines := by_line(side, len(listed.clips)):
-            lines.notes.append(f"{side.paths[0].name} has no ids, so its lines pair with the rows in order.")
-            sides[index] = lines
-    return sides
-
-
-def _parallel_lines(sides: list[Transcripts]) -> list[Transcripts]:
-    lines = sides[0].prose or []
-    for count in dict.fromkeys((len(lines), sum(bool(line.strip()) for line in lines))):
-        split = [rows for side in sides if (rows := by_line(side, count))]
-        if len(split) == len(sides) and all(run_parallel(split[0], rows) for rows in split[1:]):
-            split[0].notes.append(f"The files run line by line, so each of the {count:,} lines is a clip.")
-            return split
-    if all(len(side.prose or ()) > 1 for side in sides):
-        sides[0].notes.append(
-            "The files' lines do not answer one another, so each file is scored as one text."
-        )
-    return sides
-
-
 def _outputs(found: Transcripts, known: Transcripts, notes: list[str]) -> list[Text | None]:
     if "position" in (found.paired_by, known.paired_by):
         if len(found.clips) != len(known.clips):
@@ -195,7 +163,7 @@ def _targets(
     if len(found.clips) == len(known.clips) == 1:
         return [0]
     _refuse_whole_for_part(found, known)
-    targets = locate(found, known)
+    targets = within_folders(found, known, locate(found, known))
     unknown = [index for index, target in enumerate(targets) if target is None]
     rows = [index for index in unknown if not found.is_whole_file(index)]
     # A corpus's references may be given with some of its recordings, so long as none goes without.

@@ -33,13 +33,19 @@ def table_rows(path: Path, notes: list[str]) -> Iterator[Row]:
     head = list(islice(lines, _HEAD_LINES))
     separator, header_line = _find_header(head) or (_likeliest_separator(head, path), None)
     skipped = header_line or 0
-    rows = _cells(chain(head[skipped:], lines), separator, path, skipped)
+    # Lists such as LJSpeech's have bars, no header and no quoting.
+    is_bare = separator == "\t" or (separator == "|" and header_line is None)
+    body = chain(head[skipped:], lines)
+    rows = _filled(_bare(body, separator, skipped) if is_bare else _quoted(body, separator, path, skipped))
     if header_line is None:
         return _headerless(rows, separator, path, notes)
     line, header = next(rows)
     names = [name.strip() for name in header]
     while not names[-1]:
         names.pop()
+    columns = columns_of(tuple(names))
+    if not names[0] and set(names[1:]) <= {columns.text, columns.hypothesis}:
+        names[0] = "index"  # As pandas and R write it.
     if repeated := [name for name in names if name and names.count(name) > 1]:
         raise InputError(f"has two columns named '{repeated[0]}'. Rename one.", path, line)
     return _named(rows, names, separator, path)
@@ -62,7 +68,7 @@ def _find_header(head: list[str]) -> tuple[str, int] | None:
             # One known name is weak evidence: a clip may say just "text", and a title just "Transcript".
             if sum(map(bool, columns)) > 1 or (
                 columns.has_content
-                and len(cells) > 1
+                and (len(cells) > 1 or line.lstrip('"').startswith(separator))
                 and _has_no_digit(cells)
                 and all(sum(map(bool, _split(above, separator))) < 2 for above in head[:index])
             ):
@@ -80,9 +86,8 @@ def _likeliest_separator(head: list[str], path: Path) -> str:
     return max(_SEPARATORS, key=firsts.count)
 
 
-def _cells(lines: Iterable[str], separator: str, path: Path, skipped: int) -> Iterator[Cells]:
-    rows = _tabbed(lines, skipped) if separator == "\t" else _quoted(lines, separator, path, skipped)
-    return (row for row in rows if "".join(row[1]).strip() and not row[1][0].startswith("```"))
+def _filled(rows: Iterator[Cells]) -> Iterator[Cells]:
+    return (row for row in rows if any(map(str.strip, row[1])) and not row[1][0].startswith("```"))
 
 
 def _quoted(lines: Iterable[str], separator: str, path: Path, skipped: int) -> Iterator[Cells]:
@@ -101,11 +106,11 @@ def _quoted(lines: Iterable[str], separator: str, path: Path, skipped: int) -> I
         raise InputError(problem, path, line) from None
 
 
-def _tabbed(lines: Iterable[str], skipped: int) -> Iterator[Cells]:
+def _bare(lines: Iterable[str], separator: str, skipped: int) -> Iterator[Cells]:
     """Most TSV has no quoting, and the csv module would let one opening quote swallow the rows below it."""
     held: Cells | None = None
     for number, line in enumerate(lines, skipped + 1):
-        cells = line.rstrip("\n").split("\t")
+        cells = line.rstrip("\n").split(separator)
         if held:
             closes = cells[0].endswith('"') and cells[0].count('"') % 2
             if closes or (len(cells) == 1 and " " in line and number - held[0] < _MAX_CELL_LINES):
@@ -131,7 +136,7 @@ def _headerless(rows: Iterator[Cells], separator: str, path: Path, notes: list[s
     if head and all(_is_audacity_label(cells) for _, cells in head):
         return _named(chain(head, rows), ["start", "end", "text"], separator, path)
     skip = 0
-    while skip < len(head) - 1 and _is_heading(head[skip][1], [cells[0] for _, cells in head[skip + 1 :]]):
+    while skip < len(head) - 1 and _is_heading(head[skip][1], [cells for _, cells in head[skip + 1 :]]):
         skip += 1
     if skip:
         notes.append(f"{path.name}: what stands above line {head[skip][0]} is taken as a heading.")
@@ -139,7 +144,23 @@ def _headerless(rows: Iterator[Cells], separator: str, path: Path, notes: list[s
     id_last = " " in "".join(first) and all(
         re.fullmatch(r"\S*(?:[A-Za-z_-]\d|\d[_-])\S*", cell) for cell in last
     )
-    return _named(chain(head[skip:], rows), ["text", "id"] if id_last else ["id", "text"], separator, path)
+    names, rows = ["text", "id"] if id_last else ["id", "text"], chain(head[skip:], rows)
+    if not id_last and _take_turns(first):
+        names[0] = "speaker"
+        notes.append(f"{path.name}: not counted as speech: the speakers in the first column.")
+    elif separator == "|" and any(len(cells) == 3 and cells[1] == cells[2] != "" for _, cells in head):
+        rows = ((line, cells[::2] if len(cells) == 3 else cells) for line, cells in rows)
+        notes.append(f"{path.name}: the third column is read as the text, as in LJSpeech.")
+    return _named(rows, names, separator, path)
+
+
+def _take_turns(labels: list[str]) -> bool:
+    """Names that keep coming back are speakers, where a code that comes back is a duplicate id."""
+    if not labels or 3 * len(set(labels)) > 2 * len(labels):
+        return False
+    from earmark.datasets.transcripts.meetings import NUMBERED, is_name
+
+    return all(NUMBERED.fullmatch(own) or (is_name(own) and _has_no_digit([own])) for own in labels)
 
 
 def _is_audacity_label(cells: list[str]) -> bool:
@@ -148,12 +169,19 @@ def _is_audacity_label(cells: list[str]) -> bool:
     )
 
 
-def _is_heading(cells: list[str], ids_below: list[str]) -> bool:
-    """A title, or a header of unknown names that stands above ids which have digits."""
-    unlike_ids = _has_no_digit(cells) and not _has_no_digit(ids_below[-1:])
+def _is_heading(cells: list[str], below: list[list[str]]) -> bool:
+    """A title, or a header of unknown names: one that names the ids, or is unlike every row below."""
+    unlike_ids = _has_no_digit(cells) and not _has_no_digit(below[-1][:1])
     if "".join(cells[1:]).strip():
-        return unlike_ids and bool(re.search(r"(?i)(?:\b|_)(?:id|name|clip|file|utterance)\b", cells[0]))
-    has_space = " " in cells[0].strip() and (len(cells) == 1 or " " not in ids_below[-1].strip())
+        known = columns_of((cells[0].strip(),))
+        named = re.search(r"(?i)(?:\b|_)(?:id|name|clip|file|utterance|index|sample|nr|number)\b", cells[0])
+        numbered = len(below) > 1 and not any(_has_no_digit(row[:1]) for row in below)
+        terse = cells[1].strip().isalpha() and all(" " in row[-1].strip() for row in below[:2])
+        counted = all(row[0].strip().isdigit() for row in below) and " " not in cells[1].strip()
+        return bool(
+            known.id or known.recording or (unlike_ids and (named or (numbered and terse) or counted))
+        )
+    has_space = " " in cells[0].strip() and (len(cells) == 1 or " " not in below[-1][0].strip())
     return has_space or cells[0].startswith(("#", "sep=")) or (unlike_ids and cells[0].istitle())
 
 

@@ -16,7 +16,7 @@ from earmark.datasets.times import CLOCK, parse_seconds
 from earmark.datasets.transcripts.meetings import find_speakers, is_name, split_label
 from earmark.errors import InputError
 from earmark.text_files import read_text
-from earmark.transcript import Seconds, Segment, Transcript
+from earmark.transcript import Seconds, Segment, Text, Transcript, plain
 
 _TIMING = re.compile(rf"[ \t]*({CLOCK})[ \t]*--?>[ \t]*({CLOCK})")
 _BROKEN_TIMING = re.compile(r"\s*-?\d[\d:.,]*\s*-->|.{0,30}-->\s*\d+:\d")
@@ -30,6 +30,8 @@ _SOUND = re.compile(
     r"(?i)\b(?:laugh|chuckl|giggl|applau|clap|cheer|music|sigh|gasp|cough|sob|groan|grunt|scream|whisper"
     r"|inaudible|indistinct|silence|crosstalk|clears|singing|ring(?:s|ing)|beep|bark|knock)|웃음|박수|음악|笑|拍手"
 )
+# "(a music group from Leeds)" is said, where "(the crowd cheers)" is heard.
+_ASIDE = re.compile(r"(?:(?:an?|the) (?!(?:\S+ ){0,2}\S+(?:s|ing)$)|(?:who|which|that|or|my|our|not|I|we)\b)")
 _TURN_MARK = re.compile(r"^(?:>>+|[-–—](?!\d))\s*")
 _DASH = re.compile(r"^[-–—]\s*")
 _HOLD: Seconds = 0.05
@@ -123,6 +125,14 @@ def _repeated_lines(before: _Cue, cue: _Cue) -> int:
 def _transcript(cues: list[_Cue], path: Path) -> Transcripts:
     said = list(map(_spoken_lines, cues))
     speakers = _speakers(said, cues)
+    found = Transcripts.whole(path, text := _without_labels(cues, said, speakers))
+    if speakers:
+        found.notes.append(f"{path.name}: not counted as speech: speaker labels ({some(sorted(speakers))}).")
+        found.labelled[plain(text)] = path, _without_labels(cues, said, set())
+    return found
+
+
+def _without_labels(cues: list[_Cue], said: list[list[str]], speakers: set[str]) -> Text:
     segments = []
     for cue, lines in zip(cues, said, strict=True):
         labelled = [split_label(line) for line in lines]
@@ -132,11 +142,7 @@ def _transcript(cues: list[_Cue], path: Path) -> Transcripts:
         speaker = cue.speaker or next((name for name, _ in labelled if name in speakers), None)
         if text := " ".join(" ".join(words).split()):
             segments.append(Segment(text, cue.start, cue.end, speaker=speaker))
-    notes = [f"{path.name}: not counted as speech: speaker labels ({some(sorted(speakers))})."] * bool(
-        speakers
-    )
-    text = " ".join(segment.text for segment in segments)
-    return Transcripts.whole(path, Transcript(text, tuple(segments)) if segments else "", notes)
+    return Transcript(" ".join(segment.text for segment in segments), tuple(segments)) if segments else ""
 
 
 def _spoken_lines(cue: _Cue) -> list[str]:
@@ -170,10 +176,7 @@ def _without_sounds(text: str) -> str:
         alone = starts_line and not after.partition("\n")[0].strip()
         described = len(match[1].split()) <= 4 and (alone or (starts_line and match[0][0] != "*"))
         shouted = match[1].isupper() and (starts_line or " " in match[1])
-        return (
-            " "
-            if shouted or _SOUND.search(match[1]) or (described and match[1][-1] not in ".?!")
-            else match[0]
-        )
+        sound = _SOUND.search(match[1]) and (alone or not _ASIDE.match(match[1]))
+        return " " if shouted or sound or (described and match[1][-1] not in ".?!") else match[0]
 
     return _PARENTHESES.sub(kept, _BRACKETS.sub(" ", text))

@@ -29,7 +29,7 @@ def read_docx(path: Path, role: Role) -> Transcripts:
             raise InputError(
                 "is not a Word document that opens. Save it again as .docx or .txt.", path
             ) from None
-    return Transcripts.whole(path, *spoken_text(normalize("NFC", text).strip(), path))
+    return spoken_text(normalize("NFC", text), path)
 
 
 def _text(path: Path) -> str:

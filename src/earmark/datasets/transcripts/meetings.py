@@ -7,20 +7,25 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from earmark.datasets.dataset import some
+from earmark.datasets.dataset import Transcripts, some
 from earmark.datasets.times import CLOCK, parse_seconds
 
 _TIME = rf"(?P<time>{CLOCK})(?: ?[AP]M)?(?: ?(?:-->|[-–,]) ?{CLOCK})?"
 _STAMP = rf"[\[(]?{_TIME}[\])]?"
 _LEADING_STAMP = re.compile(rf"{_STAMP}(?:\s+[-–|]\s+|:?\s+|:?$)")
-_BRACKETED_STAMP = re.compile(rf"\[(?:inaudible |crosstalk )?{_TIME}\]", re.IGNORECASE)
+_BRACKETED_STAMP = re.compile(rf"\[(?:inaudible |crosstalk )?{_TIME}\]|#{CLOCK}(?:-\d+)?#", re.IGNORECASE)
 _HEADING = re.compile(
     rf"\[?(?P<name>[^\s:\[\]][^:\[\]]{{0,60}}?)\]?(?P<gap>:? ?[\[(]|:?\s+){_TIME}[\])]?(?::(?!\d)\s*|\t|$)"
+)
+# Set off so plainly that the name may be anything: `Room 2041   0:09`, `ann.lee (0:09): Hello.`
+_PLAIN_HEADING = re.compile(
+    rf"(?P<name>[^\s:][^:\t]{{0,100}}?)(?:(?: {{2,9}}|\t)(?={CLOCK}$)| [\[(](?={CLOCK}[\])]:))"
+    rf"(?P<time>{CLOCK})(?:[\])]:\s*)?"
 )
 _LABEL = re.compile(
     r"(?:\*\*)?(?P<name>[^\s:：*][^:：*]{0,60}?)(?:\*\*)? ?(?::(?:\*\*)?(?:\s+|$|(?=[^\W\d]))|[：\t]\s*)"
 )
-_NUMBERED = re.compile(
+NUMBERED = re.compile(
     r"(?:speaker|spk|participant|화자|참석자|话者|話者)(?:[ _]?\d+|[ _][A-Z])", re.IGNORECASE
 )
 # Other tools' ways to mark a turn, and the plain way that each is read as: a timecode with its frame,
@@ -28,8 +33,9 @@ _NUMBERED = re.compile(
 _OTHER_MARKS = (
     (re.compile(r"\b(\d\d)[:;](\d\d)[:;](\d\d)[:;]\d\d\b"), r"\1:\2:\3"),
     (re.compile(r"(?m)^\[ ?\d+\.\d+s? ?(?:-+>?|–) ?\d+\.\d+s?\]"), "[0:00]"),
-    (re.compile(rf"(?m)^(?i:{_NUMBERED.pattern})(?= *$)"), r"\g<0>:"),
+    (re.compile(rf"(?m)^(?i:{NUMBERED.pattern})(?= *$)"), r"\g<0>:"),
 )
+_NUMBERED_TURN = re.compile(rf"(?i)\b{NUMBERED.pattern}[:：] ?")
 _START_CHARACTERS = 5_000
 _ROUND_STAMP = re.compile(rf"\(({CLOCK})\)(?= \w)")
 # What a meeting calls someone who gave no name: a telephone number, an address or a device.
@@ -42,6 +48,7 @@ _PRESENCE = (" joined the meeting", " left the meeting")
 # Teams ends with "Ann stopped transcription", in the user's language.
 _TRANSCRIPTION = re.compile(r"(?i)trans[ck]ri|trascri|транскри|文字起こし|전사|기록|听录|转录")
 _SENTENCE_END = re.compile(r"[.?!。]$")
+_SAID = re.compile(r"(?:\b(?:said|says|asked|replied)|[说說问問答曰]道?)$")
 _PARTICLES = frozenset("al bin da de del della der di dos du el la le van von y".split())
 # What prose and headings put before a colon.
 _NOT_NAMES = frozenset(
@@ -64,12 +71,12 @@ class _Line(NamedTuple):
     """Its stamp is set off in a way that speech never is."""
 
 
-def spoken_text(text: str, path: Path) -> tuple[str, list[str]]:
+def spoken_text(text: str, path: Path) -> Transcripts:
     """The speech alone, and a note of what was left out. Prose comes back as it was."""
-    text = _with_plain_marks(text)
+    text = _with_plain_marks(text).strip()
     if ":" not in text and "：" not in text:
-        return text, []
-    lines = [_parse(line) for raw in text.split("\n") if (line := raw.strip())]
+        return Transcripts.whole(path, text)
+    lines = _with_headings([_parse(line) for raw in text.split("\n") if (line := raw.strip())])
     times = [line.time for line in lines if line.time is not None]
     stamped = _has_stamps(lines, times)
     if not stamped or any(line.sure for line in lines):
@@ -78,10 +85,12 @@ def spoken_text(text: str, path: Path) -> tuple[str, list[str]]:
             for line in lines
         ]
     speakers = find_speakers([line.name for line in lines])
-    speakers |= {line.name for line in lines if line.name and line.time is not None and is_name(line.name)}
+    timed = (line for line in lines if line.time is not None)
+    speakers |= {own.name for own in timed if own.name and (own.speech == own.unstamped or is_name(own.name))}
     if not stamped and not speakers:
         bare = _BRACKETED_STAMP.sub(" ", text)
-        return bare, [] if bare == text else [f"{path.name}: time stamps are not counted as speech."]
+        notes = [] if bare == text else [f"{path.name}: time stamps are not counted as speech."]
+        return Transcripts.whole(path, bare.strip(), notes)
     speakers |= (cued := _names_on_their_own_lines(lines))
     lines = _without_notices(lines, speakers, stamped)
     first = next((i for i, line in enumerate(lines) if line.time is not None or line.name in speakers), 0)
@@ -95,13 +104,21 @@ def spoken_text(text: str, path: Path) -> tuple[str, list[str]]:
     )
     left_out = [f"speaker labels ({some(sorted(speakers))})"] if speakers else []
     left_out += ["time stamps"] * stamped + [f"the heading '{lines[0].raw[:40]}'"] * bool(title)
-    return "\n".join(filter(None, speech)), [f"{path.name}: not counted as speech: {'; '.join(left_out)}."]
+    said = "\n".join(filter(None, speech))
+    found = Transcripts.whole(path, said, [f"{path.name}: not counted as speech: {'; '.join(left_out)}."])
+    if speakers and not cued:
+        kept = "\n".join(line.unstamped for line in lines[title * stamped :])
+        found.labelled[said] = path, _BRACKETED_STAMP.sub(" ", kept)
+    return found
 
 
 def split_label(line: str) -> tuple[str | None, str]:
     """What stands before an early colon, and the rest. Only `find_speakers` says whether it is a label."""
-    match = _LABEL.match(line)
-    return (match["name"].strip(), line[match.end() :]) if match else (None, line)
+    if not (match := _LABEL.match(line)):
+        return None, line
+    name, rest = match["name"].strip(), line[match.end() :]
+    # Some tools run all the turns together on one line.
+    return name, _NUMBERED_TURN.sub("", rest) if NUMBERED.fullmatch(name) else rest
 
 
 def find_speakers(labels: Sequence[str | None]) -> set[str]:
@@ -114,23 +131,25 @@ def find_speakers(labels: Sequence[str | None]) -> set[str]:
         }
     turns = sum(names.values())
     conversation = len(names) > 1 and (turns > len(names) or labels[0] in names or 4 * turns >= len(labels))
-    if turns > 1 and (2 * turns >= len(labels) or (conversation and 20 * turns >= len(labels))):
-        # Where each line has its label, one need not look like a name: people choose their own.
-        is_habit = counts.total() >= 0.9 * len(labels)
+    # Where each line has its label, one need not look like a name: people choose their own.
+    is_habit = counts.total() >= 0.9 * len(labels)
+    recurs = is_habit and counts.total() >= max(4, 2 * len(counts)) and not any(map(_SAID.search, counts))
+    if recurs or (turns > 1 and (2 * turns >= len(labels) or (conversation and 20 * turns >= len(labels)))):
         least = 1 if counts.total() == len(labels) >= 10 else 2
         chosen = {label for label, count in counts.items() if is_habit and count >= least}
         return {*names, *(label for label in chosen if label.split()[0].casefold() not in _NOT_NAMES)}
-    return {label for label in counts if _NUMBERED.fullmatch(label)}
+    return {label for label in counts if NUMBERED.fullmatch(label)}
 
 
 def is_name(label: str) -> bool:
-    if _NUMBERED.fullmatch(label) or _CALLER.fullmatch(label):
+    if NUMBERED.fullmatch(label) or _CALLER.fullmatch(label):
         return True
     words = re.sub(r"\(.*\)| \| .*", "", label).replace(",", " ").split()
     if (
         not 0 < len(words) <= (3 if label.isupper() else 5)
         or words[0].casefold() in _NOT_NAMES
         or not words[0][0].isalpha()
+        or _SAID.search(label)
     ):
         return False
     if not any(map(str.isupper, label)) and (len(words) > 2 or len(label) > 12):
@@ -162,13 +181,26 @@ def _parse(line: str) -> _Line:
             set_off
             or match["time"].startswith(("0:", "00:"))
             or line[0] == "["
-            or bool(_NUMBERED.fullmatch(name))
+            or bool(NUMBERED.fullmatch(name))
         )
         rest = line[match.end() :]
         # "Alice: 10:30" is an answer, not a heading.
         if not match["gap"].startswith(":") or match["gap"][-1] in "[(":
             return _Line(line, parse_seconds(match["time"]), name, rest, rest, sure)
     return _labelled(line, line, None, False)
+
+
+def _with_headings(lines: list[_Line]) -> list[_Line]:
+    """A layout that opens several turns, each with speech, marks a turn whatever name it holds."""
+    found = [_PLAIN_HEADING.match(line.raw) if ":" in line.raw else None for line in lines]
+    pairs = pairwise([*found, *found[-1:]])
+    opening = [own for own, below in pairs if own and (not below or own.end() < len(own.string))]
+    names = {own["name"].strip() for own in opening} if len(opening) > 1 else set()
+    for index, own in enumerate(found):
+        if own and (name := own["name"].strip()) in names:
+            rest = own.string[own.end() :]
+            lines[index] = _Line(own.string, parse_seconds(own["time"]), name, rest, rest, True)
+    return lines
 
 
 def _labelled(raw: str, rest: str, time: float | None, sure: bool) -> _Line:
@@ -204,9 +236,14 @@ def _names_on_their_own_lines(lines: list[_Line]) -> set[str]:
             for start, end in zip(stamps, ends, strict=True)
         )
         names = [lines[index + place].unstamped.removesuffix(":") for index in stamps] if fits else []
-        if all(is_name(name) and not re.search(r"[:：]|\.$", name) for name in set(names)) and (
-            # "Okay" and "Right" look like names too.
-            len(set(names)) < len(names) or any(" " in name for name in names)
+        fit = ((name and count > 1) or is_name(name) for name, count in Counter(names).items())
+        if (
+            all(fit)
+            and not any(re.search(r"[:：]|[.?!。]$", name) for name in set(names))
+            and (
+                # "Okay" and "Right" look like names too.
+                len(set(names)) < len(names) or any(" " in name for name in names)
+            )
         ):
             return set(names)
     return set()

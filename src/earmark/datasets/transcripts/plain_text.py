@@ -2,22 +2,26 @@
 
 import re
 from collections.abc import Collection, Sequence
-from itertools import islice
+from itertools import dropwhile, islice
 from pathlib import Path
 
 from earmark.datasets.columns import columns_of
 from earmark.datasets.dataset import Role, Transcripts
 from earmark.datasets.formats import reader_of
-from earmark.datasets.ids import settle_ids
-from earmark.datasets.transcripts.meetings import spoken_text
+from earmark.datasets.ids import MEDIA_SUFFIX, settle_ids
+from earmark.datasets.transcripts.meetings import NUMBERED, spoken_text
 from earmark.records import Clip
 from earmark.text_files import read_text
 
-_ID = re.compile(r"(?=.*[\d_])(?!\d+(?:st|nd|rd|th|s|am|pm)$)[A-Za-z0-9](?:[\w./@+#-]*[A-Za-z0-9])?")
+_ID = re.compile(
+    r"(?=.*[\d_])(?!\d+(?:st|nd|rd|th|s|am|pm)$)[A-Za-z0-9](?:[\w./@+#-]*[A-Za-z0-9])?|[^\W\d_][\w./-]*\d"
+)
+_MARKED_ID = re.compile(r"\s*(\d+(?=[.)](?:\s|$))|[^\s:：]+(?=[:：](?!\d))).\s*")
+_FIRST_CELL = re.compile(r'(?![\d.]+,[\d ])"?([^\s|,;"]+)"? ?[|,;]')
 _NUMBER = re.compile(r"[\d.,/-]+")
 _SURE_ID = re.compile(r"(?i:utt)\w*\d|(?:u|id|clip|seg|sample)[-_]?\d+|\d+(?:[-_]\d+)+[-_]\d{4}")
 # Scripts that are written without spaces count by the character.
-_TOKEN = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\W\u0e00-\u0eff\u3040-\u9fff]+")
+TOKEN = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\W\u0e00-\u0eff\u3040-\u9fff]+")
 _BLOCK_LINES = 40
 
 
@@ -30,10 +34,28 @@ def read_text_file(path: Path, role: Role) -> Transcripts:
     named = path.name == "text" or path.name.endswith(".trans.txt")
     if named or (look_like_ids(_first_words(lines), path.stem) and not _all_alike(lines)):
         return read_id_lines(lines, path) if named else _below_title(lines, path)
-    speech, notes = spoken_text(text, path)
-    found = Transcripts.whole(path, speech.strip(), notes)
-    found.prose = None if notes else lines
+    found = spoken_text(text, path)
+    found.prose = None if found.notes else lines
+    found.rows = _marked_rows(lines, path)
     return found
+
+
+def _marked_rows(lines: list[str], path: Path) -> Transcripts | None:
+    """`a1.wav: text` and `1. text`, which may also be speakers or a list that is read out."""
+    rows = Transcripts(path, notes=[f"{path.name}: the first word of each line is taken as its id."])
+    title = next((number for number, line in enumerate(lines, 1) if line.strip()), 0)
+    for number, line in enumerate(lines, 1):
+        if (mark := _MARKED_ID.match(line)) and not NUMBERED.fullmatch(mark[1]):
+            rows.add(Clip(mark[1], reference=line[mark.end() :].strip()), path, number)
+        elif number == title and len(lines) > number + 2:
+            rows.notes.append(f"{path.name}: line {title} is taken as a heading.")
+        elif line.strip():
+            return None
+    ids = [clip.id for clip in rows.clips]
+    counts = len(ids) > 1 and all(
+        own.isdecimal() and len(own) < 10 and int(own) <= 2 * len(ids) for own in ids
+    )
+    return rows if len(set(ids)) >= 0.9 * len(ids) and (counts or look_like_ids(ids)) else None
 
 
 def _disguised_format(lines: list[str], path: Path) -> str | None:
@@ -48,7 +70,11 @@ def _disguised_format(lines: list[str], path: Path) -> str | None:
         return ".tsv"
     if all(re.match(r"[^\t:]{1,200}\t(?!\d+:\d)|\S+$", line) for line in head) and "\t" in head[0]:
         return ".tsv"
-    if all(re.match(r"\S+\.(?:wav|flac|mp3)[|,;]", line) for line in head):
+    cells = [m[1] if (m := _FIRST_CELL.match(line)) else "" for line in head if re.search(r"\w", line)]
+    # A title or a header may stand above the rows.
+    rows = list(dropwhile(lambda cell: not (_ID.fullmatch(cell) or MEDIA_SUFFIX.search(cell)), cells))
+    enough = 2 * len(rows) > len(cells) or (len(rows) > 2 and len(cells) - len(rows) < 6)
+    if enough and all(rows) and (look_like_ids(rows) or MEDIA_SUFFIX.search(rows[0])):
         return ".csv"
     ids = [line[:-1].rpartition("(")[2] for line in head if line.endswith(")") and "(" in line]
     if path.suffix.lower() == ".txt":
@@ -83,6 +109,8 @@ def _all_alike(lines: list[str]) -> bool:
 
 def look_like_ids(words: Sequence[str], stem: str = "") -> bool:
     """Distinct words are not enough, nor are digits: prose has "1984 was" and "COVID-19 is"."""
+    if len(words) > 1 and all(map(MEDIA_SUFFIX.search, words)):
+        return True
     if len(words) < 2:
         return any(_SURE_ID.fullmatch(word) or (word == stem and _is_code(word)) for word in words)
     ids = [word for word in words if _ID.fullmatch(word)]
@@ -132,7 +160,7 @@ def run_parallel(reference: Transcripts, hypothesis: Transcripts) -> bool:
     from rapidfuzz.distance.Levenshtein import distance
 
     ours, theirs = (
-        [_TOKEN.findall(str(clip.reference).casefold()) for clip in side.clips]
+        [TOKEN.findall(str(clip.reference).casefold()) for clip in side.clips]
         for side in (reference, hypothesis)
     )
     apart = together = 0

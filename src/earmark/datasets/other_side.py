@@ -1,0 +1,123 @@
+"""What one file leaves in doubt, and the files that it is scored with settle."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from itertools import pairwise
+
+from msgspec.structs import replace
+
+from earmark.datasets.dataset import Transcripts, some
+from earmark.datasets.ids import settle_ids
+from earmark.datasets.transcripts.meetings import NUMBERED
+from earmark.datasets.transcripts.plain_text import TOKEN, by_line, run_parallel, shuffled_ids, with_known_ids
+from earmark.errors import InputError
+from earmark.transcript import Text, plain
+
+
+def agree_on_rows(sides: list[Transcripts]) -> list[Transcripts]:
+    """Numbered lines or segments are rows if the other sides have rows too."""
+    own = [{(c.id, c.offset, c.duration) for c in side.rows.clips} for side in sides if side.rows]
+    if own:
+        shared = len(own) > 1 and all(2 * len(keys & own[0]) > len(keys) for keys in own[1:])
+        spans = set().union(*own)
+        shared = shared and len({name for name, _, _ in spans}) == len(spans)
+        # A short list is likelier to have been read out, numbers and all.
+        as_long = len(own[0]) >= 10 and all(side.rows or by_line(side, len(own[0])) for side in sides)
+        ids = {clip.id for side in sides if len(side.clips) > 1 for clip in side.clips}
+        agreed = shared or (as_long and len(own) == 1)
+        sides = [settle_ids(side.rows) if side.rows and agreed else rows_among(side, ids) for side in sides]
+    return _agree_on_plain_text(sides)
+
+
+def rows_among(found: Transcripts, ids: Collection[str]) -> Transcripts:
+    """A file that is named after none of several clips holds a row for each."""
+    return settle_ids(found.rows) if found.rows and len(ids) > 1 and found.clips[0].id not in ids else found
+
+
+def _agree_on_plain_text(sides: list[Transcripts]) -> list[Transcripts]:
+    """A plain text alone may not show whether it is prose or rows, but the other sides do."""
+    if not any(side.prose for side in sides):
+        return sides
+    rows = [side for side in sides if not side.prose and side.paired_by == "id" and side.clips]
+    ids = {
+        clip.id for side in rows if len(side.clips) > 1 or not side.is_whole_file(0) for clip in side.clips
+    }
+    for side in sides[1:]:
+        ids |= shuffled_ids(sides[0].prose or (), side.prose or ())
+    sides = [with_known_ids(side, ids) for side in sides]
+    if all(side.prose for side in sides):
+        return _parallel_lines(sides)
+    listed = next((side for side in sides if len(side.clips) > 1 and not side.is_whole_file(0)), None)
+    if listed is None or listed.stretches:
+        return sides
+    for index, side in enumerate(sides):
+        if side.prose and not side.clips[0].reference:
+            sides[index] = Transcripts(side.source)
+        elif lines := by_line(side, len(listed.clips)):
+            lines.notes.append(f"{side.paths[0].name} has no ids, so its lines pair with the rows in order.")
+            sides[index] = lines
+    return sides
+
+
+def _parallel_lines(sides: list[Transcripts]) -> list[Transcripts]:
+    lines = sides[0].prose or []
+    for count in dict.fromkeys((len(lines), sum(bool(line.strip()) for line in lines))):
+        split = [rows for side in sides if (rows := by_line(side, count))]
+        if len(split) == len(sides) and all(run_parallel(split[0], rows) for rows in split[1:]):
+            split[0].notes.append(f"The files run line by line, so each of the {count:,} lines is a clip.")
+            return split
+    if all(len(side.prose or ()) > 1 for side in sides):
+        sides[0].notes.append(
+            "The files' lines do not answer one another, so each file is scored as one text."
+        )
+    return sides
+
+
+def refuse_copied_reference(found: Transcripts, known: Transcripts, outputs: list[Text | None]) -> None:
+    """A table whose `text` is the reference has the system's output in some other column."""
+    if found.source == known.source or outputs != [clip.reference for clip in known.clips]:
+        return
+    rows = found.clips[:20]
+    said = {word for clip in rows for word in _words(clip.reference)}
+    for name in rows[0].metadata if said else ():
+        beside = {word for clip in rows for word in _words(str(clip.metadata.get(name, "")))}
+        if 2 * len(said & beside) >= len(said) and said != beside and not re.search("(?i)norm|raw", name):
+            problem = f"its text is the reference itself. If `{name}` is the output, name it `pred_text`."
+            raise InputError(problem, found.source)
+
+
+def restore_labels(
+    known: Transcripts, sides: list[Transcripts], outputs: list[list[Text | None]], notes: list[str]
+) -> None:
+    """What looked like speaker labels was speech, if the other side has those words at those places."""
+    restored = []
+    for index, clip in enumerate(known.clips if any(side.labelled for side in (known, *sides)) else ()):
+        if own := known.labelled.get(plain(clip.reference)):
+            heard = [_says(texts[index], own[1], clip.reference) for texts in outputs if texts[index]]
+            if heard and 2 * sum(heard) >= len(heard):
+                known.clips[index] = replace(clip, reference=own[1])
+                restored.append(own[0].name)
+        for side, texts in zip(sides, outputs, strict=True):
+            own = side.labelled.get(plain(texts[index]))
+            if own and _says(known.clips[index].reference, own[1], texts[index]):
+                texts[index] = own[1]
+                restored.append(own[0].name)
+    if restored:
+        stale = tuple(f"{name}: not counted as speech: speaker" for name in restored)
+        notes[:] = [note for note in notes if not note.startswith(stale)]
+        notes.append(f"Words before a colon count as speech, as both sides have them: {some(restored)}.")
+
+
+def _says(witness: Text | None, labelled: Text, bare: Text | None) -> bool:
+    """Goes by the pairs of words that the labels add. A text with labels of its own shows nothing."""
+    before_colons = re.findall(r"(?<!\w)(\w+)[:：](?!\d)", plain(witness))
+    if len(set(before_colons)) < len(before_colons) or NUMBERED.search(plain(labelled)):
+        return False
+    heard, written, spoken = (Counter(pairwise(_words(text))) for text in (witness, labelled, bare))
+    added = written - spoken
+    return 2 * (added & (heard - spoken)).total() > added.total()
+
+
+def _words(text: Text | None) -> list[str]:
+    return TOKEN.findall(plain(text).casefold())

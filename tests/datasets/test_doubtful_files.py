@@ -1,0 +1,254 @@
+"""Files that could be read in two ways, each beside one that must be read the other way."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from earmark.datasets.pairing import attach_references, pair_transcripts
+from earmark.errors import InputError
+from earmark.records import Clip
+from earmark.transcript import plain
+from tests.support.transcript_files import texts, words
+
+
+def pairs(reference, hypothesis):
+    paired = pair_transcripts(reference, [hypothesis])
+    (outputs,) = paired.hypotheses.values()
+    return [(plain(c.reference), h and plain(h)) for c, h in zip(paired.clips, outputs, strict=True)]
+
+
+def vtt(*cues):
+    return "WEBVTT\n\n" + "".join(f"00:{n:02}.000 --> 00:{n + 1:02}.000\n{c}\n\n" for n, c in enumerate(cues))
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "ann lee",
+        "ann.lee",
+        "Ann Lee [EXT]",
+        "Ann Lee - Acme Corp Sales EMEA",
+        "Room 2041",
+        "Lee, A B C D (E)",
+    ],
+)
+@pytest.mark.parametrize(
+    "turn", ["{0}   0:0{1}\n{2}\n", "{0} (0:0{1}): {2}\n", "0:0:{1}.0 --> 0:0:9.0\n{0}\n{2}\n"]
+)
+def test_a_speaker_may_have_any_name(write, name, turn):
+    content = "".join(turn.format(who, n, f"Line {n}.") for n, who in enumerate(["Bob Roy", name] * 2))
+    assert words(write("a.txt", content)) == "Line 0. Line 1. Line 2. Line 3."
+
+
+@pytest.mark.parametrize(
+    ("content", "spoken"),
+    [
+        (vtt("ann lee: a", "bob roy: b", "ann lee: c", "bob roy: d"), "a b c d"),
+        ("Bo   0:03\nwe meet at  10:30\nAnn   0:09\nFine.", "we meet at 10:30 Fine."),
+        (
+            "I: Good day. #00:00:05-3#\n\nB: Yes. #00:00:09-1#\n\nI: Okay. #00:00:12-8#",
+            "Good day. Yes. Okay.",
+        ),
+        ("Speaker 1: Good day. Speaker 2: yes Speaker 1: Okay.", "Good day. yes Okay."),
+        ("Speaker 1: a\nGuest Speaker 2: b\nSpeaker 1: c", "a b c"),
+        ("Ann\tGood day.\nBob\tYes.\nAnn\tOkay.", "Good day. Yes. Okay."),
+        (vtt("The band (a music group from Leeds) played."), "The band (a music group from Leeds) played."),
+        (vtt("We won (the crowd cheers) at last.", "(a knock at the door)"), "We won at last."),
+    ],
+)
+def test_speech_alone_is_read(write, content, spoken):
+    assert words(write("a.txt", content)) == spoken
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "the bus leaves at  9:30\nthe train at  10:15\nthe boat at  11:00",
+        "he said: go\nshe said: no\nhe said: why\nshe said: because",
+        "他说：我们走吧。\n老师问：你去哪里？\n他回答：回家。",
+        "I asked speaker 2: why",
+        "1,000 came\n2,000 left\n3,000 stayed",
+        "1,5 Liter\n2,5 Kilo\n3,5 Meter",
+        "1, 2, 3\n2, 4, 6",
+        "Well, yes\nNo, thanks\nOh, fine",
+        "3시에 만나요\n5시에 가요",
+        "温度调到26\n音量调到30",
+        "song.mp3 is missing",
+    ],
+)
+def test_prose_keeps_every_word(write, prose):
+    assert texts(write("talk.txt", prose)) == {"talk": prose}
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["utt{}|", "utt{},", "utt{}; ", "{},", "녹음_00{} ", "{}. ", "{}) ", "utt{}: ", "a{}.wav: ", "a{}.wav:"],
+)
+@pytest.mark.parametrize("title", ["", "Our test set\n"])
+def test_ids_pair_and_are_not_words(write, line, title):
+    rows = [f"{line.format(n)}word {word}\n" for n, word in enumerate("abcd", 1)]
+    found = pairs(write("r.txt", title + "".join(rows)), write("h.txt", "".join(rows[:3])))
+    assert found == [("word a", "word a"), ("word b", "word b"), ("word c", "word c"), ("word d", None)]
+
+
+@pytest.mark.parametrize(
+    "content", ["Test set|\nMade in May|\nu1|a\n|\nu2|b\nu3|c", '```\n"u1"|"a"\n"u2"|"b"\n"u3"|"c"\n```']
+)
+def test_a_table_in_a_text_file_may_have_titles_and_quotes(write, content):
+    assert texts(write("a.txt", content)) == {"u1": "a", "u2": "b", "u3": "c"}
+
+
+def test_ids_before_a_colon_pair_in_any_order_and_with_any_format(write):
+    reference = write("r.txt", "intro.wav: a\noutro.wav: b\n")
+    for hypothesis in (write("h.txt", "outro.wav: y\nintro.wav: x\n"), {"outro": "y", "intro": "x"}):
+        assert pairs(reference, hypothesis) == [("a", "x"), ("b", "y")]
+    attached = attach_references([Clip("outro"), Clip("intro")], reference)
+    assert [clip.reference for clip in attached.clips] == ["b", "a"]
+
+
+def test_a_long_numbered_list_pairs_with_bare_lines(write):
+    reference = write("r.txt", "".join(f"{n}. go on\n" for n in range(1, 13)))
+    assert pairs(reference, write("h.txt", "go in\n" * 12)) == [("go on", "go in")] * 12
+
+
+@pytest.mark.parametrize(
+    ("reference", "hypothesis", "expected"),
+    [
+        ("1. Stir.\n2. Bake.", "one stir two bake", [("1. Stir.\n2. Bake.", "one stir two bake")]),
+        ("3. Mai\n17. Juni", "3. Mai\n17. Juli", [("3. Mai", "3. Mai"), ("17. Juni", "17. Juli")]),
+        ("SPEAKER_00: a\nSPEAKER_01: b", "SPEAKER_01: a\nSPEAKER_00: b", [("a\nb", "a\nb")]),
+    ],
+)
+def test_numbers_and_speakers_are_not_ids(write, reference, hypothesis, expected):
+    assert pairs(write("r.txt", reference), write("h.txt", hypothesis)) == expected
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("recording_id,text", "c{0},say {1}"),
+        ("text,call", "say {1},c{0}"),
+        (",text", "{0},say {1}"),
+        ('"","text"', "{0},say {1}"),
+        ("No.,Utterance", "{0},say {1}"),
+        ("编号,内容", "{0},say {1}"),
+        ("Recording,What was said", "{1},say {1}"),
+        ("take\tgold", "s{0}\tsay {1}"),
+        ("recording,start,text", "c{0},0,say\nc{0},1,{1}"),
+    ],
+)
+def test_rows_pair_by_the_column_that_names_them(write, header, row):
+    first, second = row.format(1, "a"), row.format(2, "b")
+    found = pairs(
+        write("r.csv", f"{header}\n{first}\n{second}"), write("h.csv", f"{header}\n{second}\n{first}")
+    )
+    assert [(r.split(), h.split()) for r, h in found] == [(["say", word],) * 2 for word in "ab"]
+
+
+@pytest.mark.parametrize("content", ["intro\tgood day\n1\ta b\n2\tc d", "intro\tyes\ns1\tno\ns2\tyes"])
+def test_a_first_row_with_a_word_for_its_id_is_a_clip(write, content):
+    assert len(texts(write("a.tsv", content))) == 3
+
+
+def test_pairing_by_position_is_noted_for_files(write):
+    paired = pair_transcripts(write("r.csv", "text,snr\na,3\nb,4\n"), [["a", "b"]])
+    assert paired.notes == ["r.csv has no ids, so its rows pair in order."]
+    assert pair_transcripts(["a", "b"], [["a", "b"]]).notes == []
+
+
+def test_ljspeech_gives_its_normalised_text(write):
+    content = 'LJ001-0001|"In 1455, he|"In fourteen fifty-five, he\nLJ001-0002|left."|left."\n'
+    expected = {"LJ001-0001": '"In fourteen fifty-five, he', "LJ001-0002": 'left."'}
+    assert texts(write("metadata.csv", content)) == expected
+    with pytest.raises(InputError, match="3 cells where 2"):
+        texts(write("list.csv", "u1|hello|ann\nu2|bye|bo\n"))
+
+
+def test_a_code_that_comes_back_is_a_duplicate_and_no_speaker(write):
+    with pytest.raises(InputError, match="line 3: duplicate id 'A1'"):
+        texts(write("a.txt", "A1\ta\nA2\tb\nA1\tc"))
+
+
+DICTATION = ["Chief Complaint: chest pain.", "History: none.", "Plan: rest."]
+
+
+@pytest.mark.parametrize("content", ["\n".join(DICTATION), vtt(*DICTATION)])
+def test_words_before_a_colon_are_speech_if_the_other_side_says_them(write, content):
+    path, heard = write("a.txt", content), "chief complaint chest pain history none plan best"
+    assert pairs(path, heard)[0][0].split() == pairs(heard, path)[0][1].split() == " ".join(DICTATION).split()
+    assert pair_transcripts(path, [heard]).notes == [
+        "Words before a colon count as speech, as both sides have them: a.txt."
+    ]
+    assert pairs(path, "chest pain none rest")[0][0].split() == ["chest", "pain.", "none.", "rest."]
+
+
+@pytest.mark.parametrize(
+    "heard", ["hi bob yes ann well bob no", "Ann: Hi, Bob. Bob: Yes, Ann? Ann: Well, Bob. Bob: No."]
+)
+def test_names_that_are_mentioned_or_left_in_an_output_stay_labels(write, heard):
+    reference = write("r.txt", "Ann: Hi, Bob.\nBob: Yes, Ann?\nAnn: Well, Bob.\nBob: No.")
+    assert pairs(reference, heard) == [("Hi, Bob.\nYes, Ann?\nWell, Bob.\nNo.", heard)]
+
+
+@pytest.mark.parametrize("header", ["id,reference,output", "id,Ground Truth,acme", "id,text,whisper_output"])
+def test_a_copy_of_the_reference_is_not_scored_as_output(write, header):
+    with pytest.raises(
+        InputError, match=f"pred_text.*{header.split(',')[2]}|{header.split(',')[2]}.*pred_text"
+    ):
+        pairs({"a": "open the door"}, write("h.csv", f"{header}\na,open the door,open a door\n"))
+
+
+def test_a_perfect_output_may_have_other_columns(write):
+    hypothesis = write("h.csv", "id,text,model,normalized_text\na,Room 2 please,base,room two please\n")
+    assert pairs({"a": "Room 2 please"}, hypothesis) == [("Room 2 please", "Room 2 please")]
+
+
+def test_a_set_or_a_whole_table_is_refused():
+    class DataFrame(list):
+        columns = ("text",)
+
+    for source in ({"a", "b"}, DataFrame(["text"])):
+        with pytest.raises(InputError, match=f"not a {type(source).__name__}"):
+            pairs(source, source)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"error": "Rate limit reached"},
+        {"error": {"message": "Rate limit reached", "type": "requests"}},
+        {"err_code": "Bad Request", "err_msg": "corrupt data", "request_id": "1"},
+        {"detail": {"status": "quota_exceeded"}},
+        {"id": "x", "audio_url": "x", "status": "error", "text": None},
+    ],
+)
+def test_a_services_error_is_a_failed_clip(write, body):
+    failed = write("h/a.json", json.dumps(body))
+    write("h/b.json", '{"text": "", "error": null}')
+    assert pairs({"a": "x", "b": "y"}, Path("h")) == [("x", None), ("y", "")]
+    assert pairs("x", failed) == [("x", None)]
+    with pytest.raises(InputError, match=r"a\.json"):
+        pairs(failed, "x")
+
+
+def test_error_may_be_an_id(write):
+    assert texts(write("h.json", '{"error": "a", "ready": "b"}'), False) == {"error": "a", "ready": "b"}
+
+
+def test_a_file_in_another_subfolder_is_a_stray_only_where_the_trees_match(write):
+    for name in ("r/s1/a.txt", "r/s1/b.txt", "h/s2/a.txt", "h/s1/b.txt", "g/out/a.txt", "g/out/b.txt"):
+        write(name, name[0])
+    assert pairs(Path("r"), Path("h")) == [("r", None), ("r", "h")]
+    assert pairs(Path("r"), Path("g")) == [("r", "g"), ("r", "g")]
+
+
+def test_numbered_segments_are_one_text_unless_the_other_side_has_the_same_rows(write):
+    reference = write("r.csv", "id,start,end,snr,text\n0,0,4,7,a b\n1,4,9,8,c\n")
+    assert pairs(reference, "a b c") == [("a b\nc", "a b c")]
+    assert pairs(reference, write("h.csv", "id,start,end,text\n0,0,2,a\n1,2,9,b c\n")) == [
+        ("a b\nc", "a\nb c")
+    ]
+    for same in (write("h.csv", "id,start,end,text\n0,0,4,x\n1,4,9,y\n"), {"1": "y", "0": "x"}, ["x", "y"]):
+        assert pairs(reference, same) == [("a b", "x"), ("c", "y")]
+    assert pair_transcripts(reference, [["x", "y"]]).clips[0].metadata == {"snr": 7}
