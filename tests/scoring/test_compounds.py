@@ -162,3 +162,16 @@ def test_an_equivalence_never_adds_an_error():
         before, after = (Levenshtein.distance(ref.split(), h.split()) for h in (hyp, respelled(ref, hyp)))
         saved.append(before - after)
     assert min(saved) == 0 < max(saved)
+
+
+@pytest.mark.parametrize("normalizer", ["auto", "basic", "none"])
+@pytest.mark.parametrize(("heard", "errors"), [("New York Kitty", 1), ("NYC", 0), ("Nice", 3)])
+def test_an_equivalence_keeps_the_references_length(normalizer, heard, errors):
+    references = Scorer(normalizer, equivalences=GROUPS).prepare(["we went to New York City today"], [None])
+    words = references.count([f"we went to {heard} today"]).words
+    assert (words.size, words.errors) == (7, errors)
+
+
+@pytest.mark.parametrize("tag", ["auto", "multi", "und", "unknown", "englsh"])
+def test_a_tag_that_names_no_language_is_guessed(tag):
+    assert count("Um, it’s $5 at 3:00.", "it is five dollars at three o'clock", tag).words.errors == 0

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
 from itertools import compress, count, repeat
 from operator import is_not
@@ -15,9 +15,9 @@ import numpy as np
 from earmark.arrays import Mask
 from earmark.config.scoring import Costs
 from earmark.scoring.alignment import Alignment
-from earmark.scoring.compounds import respellings
+from earmark.scoring.compounds import respell_equivalents, respellings
 from earmark.scoring.lattice import Lattice, normalize_lattice
-from earmark.scoring.normalizers import get_normalizer, guess_languages, is_character_scored, language_code
+from earmark.scoring.normalizers import get_normalizer, guess_languages, is_character_scored, known_language
 from earmark.scoring.partial import covered_stretch, far_longer
 from earmark.scoring.tally import Tally
 from earmark.transcript import Seconds, Text, as_transcript, plain
@@ -77,7 +77,7 @@ class References:
     @cached_property
     def languages(self) -> list[str | None]:
         """As tagged, else as guessed. Without language rules it only matters whether a text is Latin."""
-        languages = list(map(cache(language_code), self._tags))
+        languages = list(map(cache(known_language), self._tags))
         texts, guess_all = _plain_texts(self.sources)[0], self.scorer.has_language_rules
         unknown = [
             at for at, code in enumerate(languages) if not code and (guess_all or not texts[at].isascii())
@@ -147,11 +147,10 @@ class References:
         for index in {*self._lattices, *lattices}:
             if hypotheses[index] is not None:
                 search(index, lattices.get(index))
-        if self.scorer.normalizer.merges_compounds and "en" in self._clips_in:
-            for index, respelled in respellings(refs, hyps, self._clips_in["en"]):
-                hyps[index] = respelled
-                if index in searched:
-                    search(index)
+        for index, respelled in self._respellings(refs, hyps):
+            hyps[index] = respelled
+            if index in searched:
+                search(index)
         if self.scorer.costs != "uniform":
             # With under two edits to spare, no other split is cheaper at any of these costs.
             plainly = Tally(refs, hyps, partial, searched).words
@@ -160,11 +159,21 @@ class References:
                 search(index)
         return Tally(refs, hyps, partial, searched, confusions_in)
 
+    def _respellings(self, refs: list[str], hyps: list[str]) -> Iterator[tuple[int, str]]:
+        """Compounds, then the user's equivalences, each from the texts as they stand by then."""
+        normalizer = self.scorer.normalizer
+        if normalizer.merges_compounds and "en" in self._clips_in:
+            yield from respellings(refs, hyps, self._clips_in["en"])
+        for index, language in enumerate(self.languages) if normalizer.has_equivalences else ():
+            same = normalizer.equivalences(language)
+            if same and (respelled := respell_equivalents(refs[index], hyps[index], same)) != hyps[index]:
+                yield index, respelled
+
     def _normalize(self, sources: Sequence[Text | None]) -> tuple[list[str], dict[int, Lattice]]:
         """Each text's first reading, and the lattices of those that have alternatives."""
         if len(sources) != len(self._tags):
             raise ValueError(f"{len(sources)} hypotheses for {len(self._tags)} references")
-        normalize_all = self.scorer.normalizer.normalize_all
+        normalize_all = self.scorer.normalizer.normalize_for_alignment
         texts, lattices = _plain_texts(sources)
         if self.scorer.has_language_rules:
             for language, clips in self._clips_in.items():
