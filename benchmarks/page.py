@@ -10,13 +10,13 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import DATA, Figure, show
-from earmark.audio.decode import decode_whole
 from earmark.audio.encode import write_audio
 from earmark.records import Clip
 from earmark.storage import file_digest
 from earmark.transcript import SAMPLE_RATE, Segment, Transcript, Word
 from tests.support.browser import chromium, opened
 from tests.support.listener import Simulation, evaluation_of, librispeech, write_run
+from tests.support.sounds import decode_whole
 
 DRAWS = 1000
 

@@ -24,7 +24,6 @@ from faster_whisper.vad import VadOptions, get_speech_timestamps
 
 import earmark
 from benchmarks.harness import DATA, ROOT, Figure, best_times, show
-from earmark.audio.decode import decode_whole
 from earmark.audio.encode import write_audio
 from earmark.backends.whisper.convert import ctranslate2_folder
 from earmark.hardware import process_family, usable_cores
@@ -34,6 +33,7 @@ from earmark.runfolder.data import open_run
 from earmark.transcript import SAMPLE_RATE
 from tests.support.polyglot import LOCATION
 from tests.support.programme import Programme, build_programme, share_labelled_right, words_in_gaps
+from tests.support.sounds import decode_whole
 
 PAIR = ("tiny", "base")
 DETECTOR = "base"

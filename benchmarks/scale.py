@@ -13,12 +13,12 @@ import numpy as np
 
 import earmark
 from benchmarks.harness import DATA, Figure, show
-from earmark.audio.decode import decode_whole
 from earmark.audio.encode import encode_audio
 from earmark.records import Attempt, Clip, RunRecord, SystemRecord
 from earmark.runfolder.data import FORMAT, RunData, write_rows
 from earmark.runfolder.folder import OutputFolder
 from earmark.transcript import SAMPLE_RATE, Segment, Transcript
+from tests.support.sounds import decode_whole
 
 HYPOTHESES = ["openai-gpt-4o-transcribe", "deepgram-nova-3", "whisper-tiny"]
 AT_ONCE = "def hear(audio):\n    return 'he hoped there would be stew'\n"

@@ -21,12 +21,12 @@ from whisper_normalizer.english import EnglishTextNormalizer
 
 import earmark
 from benchmarks.harness import DATA, Figure, show
-from earmark.audio.decode import decode_whole
 from earmark.audio.encode import encode_audio
 from earmark.audio.sound import Samples
 from earmark.backends.whisper.convert import ctranslate2_folder
 from earmark.hardware import usable_cores
 from earmark.transcript import SAMPLE_RATE
+from tests.support.sounds import decode_whole
 
 EVERY_NTH_CLIP = {"tiny": 1, "base": 1, "small": 4}
 """Larger models hear fewer of the 116 clips, so that the whole takes minutes."""

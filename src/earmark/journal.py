@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 import msgspec
 
+from earmark.storage import file_digest
+
 PRIVATE = ".earmark"
+DIGEST_LENGTH = 16
 
 
 class Written(NamedTuple):
@@ -14,6 +17,11 @@ class Written(NamedTuple):
     digest: str
     lasting: bool = False
     """No part of a run, so that a later run into the folder leaves it."""
+    source: str = ""
+    """Tells apart the recordings of one name that a transcript may be of."""
+
+    def matches(self, file: Path) -> bool:
+        return file_digest(file)[:DIGEST_LENGTH] == self.digest
 
 
 def is_run_folder(folder: Path) -> bool:
@@ -22,10 +30,6 @@ def is_run_folder(folder: Path) -> bool:
 
 def journal_of(folder: Path) -> Path:
     return folder / PRIVATE / "written.jsonl"
-
-
-def written_in(folder: Path) -> Iterator[tuple[str, str]]:
-    return (entry[:2] for entry in entries_in(folder))
 
 
 def entries_in(folder: Path) -> Iterator[Written]:

@@ -35,6 +35,8 @@ class Clip(Record, frozen=True, gc=False):
     """Every other field. Readers file the speaker under `speaker` and the language under `language`."""
     digest: str | None = None
     """SHA-256 of the media file, filled in by a run."""
+    channel: int | None = None
+    """The only one that is heard, counted from 0. None is all of them, mixed."""
 
     @property
     def language(self) -> str | None:

@@ -57,7 +57,7 @@ def first_reading(parts: Iterable[str | Choice]) -> str:
 class Transcript:
     text: str
     segments: tuple[Segment, ...] = ()
-    """Empty where the source has no times. Times count from the start of the audio that was heard."""
+    """Empty where the source has no times. Times count from the start of the piece, or of the clip."""
     language: str | None = None
     lattice: tuple[str | Choice, ...] | None = None
     """The text as plain stretches and choices, where it has any; `text` is then the first reading."""

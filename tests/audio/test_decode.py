@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from earmark.audio import decode
-from earmark.audio.decode import decode_whole
 from earmark.audio.encode import encode_audio
-from earmark.audio.sound import InMemory, Joined
+from earmark.audio.sound import Joined
 from earmark.errors import InputError
 from tests.support.media import write_media
+from tests.support.sounds import InMemory, decode_whole
 from tests.support.tones import hear, sentence, speak
 
 TEXT = sentence(6)

@@ -7,12 +7,12 @@ import pytest
 
 from earmark.audio.computed import BLOCK, Computed
 from earmark.audio.conditions import augment
-from earmark.audio.decode import decode_whole
 from earmark.audio.encode import encode_audio
 from earmark.audio.levels import audible_spans
 from earmark.audio.noises import BUILT_IN, recorded_noise
-from earmark.audio.sound import InMemory, Joined, Sound
+from earmark.audio.sound import Joined, Sound
 from earmark.records import Condition
+from tests.support.sounds import InMemory, decode_whole
 
 RATE = 16_000
 EFFECTS = [

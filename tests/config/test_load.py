@@ -121,3 +121,14 @@ def test_saved_detector_output_in_a_file_counts_from_its_folder():
         str(Path("project/out")),
         f"mine={Path('project/b.rttm')}",
     )
+
+
+def test_yes_and_no_in_a_list_are_words():
+    config = load_config("run", {}, write("slices: {slots: {native: [[yes], [No]]}}\nreport: {plot: no}"))
+    assert (config.slices.slots, config.report.plot) == ({"native": (("yes",), ("No",))}, False)
+
+
+def test_hydras_deletion():
+    file = write("engine: {test_ds: {augmentor: {silence: {prob: 1}}}}")
+    assert load_config("run", {}, file).conditions.augment
+    assert not load_config("run", {}, file, ["~engine.test_ds.augmentor"]).conditions.augment

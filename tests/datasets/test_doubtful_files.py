@@ -178,7 +178,7 @@ def test_words_before_a_colon_are_speech_if_the_other_side_says_them(write, cont
     path, heard = write("a.txt", content), "chief complaint chest pain history none plan best"
     assert pairs(path, heard)[0][0].split() == pairs(heard, path)[0][1].split() == " ".join(DICTATION).split()
     assert pair_transcripts(path, [heard]).notes == [
-        "Words before a colon count as speech, as both sides have them: a.txt."
+        "Seeming labels or times count as speech, as both sides have them: a.txt."
     ]
     assert pairs(path, "chest pain none rest")[0][0].split() == ["chest", "pain.", "none.", "rest."]
 
@@ -252,3 +252,72 @@ def test_numbered_segments_are_one_text_unless_the_other_side_has_the_same_rows(
     for same in (write("h.csv", "id,start,end,text\n0,0,4,x\n1,4,9,y\n"), {"1": "y", "0": "x"}, ["x", "y"]):
         assert pairs(reference, same) == [("a b", "x"), ("c", "y")]
     assert pair_transcripts(reference, [["x", "y"]]).clips[0].metadata == {"snr": 7}
+
+
+@pytest.mark.parametrize(
+    ("reference", "heard"),
+    [
+        ("250g flour\n100g sugar\n50g butter", "250 grams flour\n100 grams sugar\n50 grams butter"),
+        ("250g flour\n100g sugar\n50g butter", "250 grams flour 100 grams sugar 50 grams butter"),
+        ("Q1 was up.\nQ2 was flat.\nQ3 was down.", "Q1 was up. Q2 was flat. Q3 was down."),
+        ("N123AB, cleared to land.\nN456CD, hold short.", "N123AB cleared to land N456CD hold short"),
+        ("1 cup sugar\n2 cups flour\n3 eggs", "one cup sugar two cups flour three eggs"),
+        ("COVID-19, we know, is here.\nCOVID-19, still, is.", "covid 19 we know is here covid 19 still is"),
+        ("1.\tBuy milk\n2.\tCall Ann", "one buy milk two call Ann"),
+        ("•\tBuy milk\n•\tCall Ann", "buy milk call Ann"),
+        ("Dear Sir,\tthanks.", "dear sir thanks"),
+        ("Day 1: open it.\nDay 2: lift it.\nDay 3: go.", "day one open it day two lift it day three go"),
+        ("set an alarm\n7:30\nand another\n8:15", "set an alarm\n7:13\nand another\n8:50"),
+        (
+            "Turn to\nJohn 3:16\nFor God\nRomans 8:28\nAll things",
+            "turn to John 3:16 for God Romans 8:28 all things",
+        ),
+        ("He loved (3:16) and sent (3:17) and so (3:18) on.", "he loved 3 16 and sent 3 17 and so 3 18 on"),
+        (
+            "No allergy.\n1. Start it\n2. Stop it\n3. Return",
+            "An allergy.\n1. Start it\n2. Stop it\n3. Return",
+        ),
+        ("1. Buy milk\n2. Call Ann\n3. Pay rent", "1. Buy milk\n2. Call Ann. Free. Pay rent"),
+        ("".join(f"{n}. go\n" for n in range(1, 11)), "one go\n" * 10),
+    ],
+)
+def test_codes_times_and_numbers_that_were_said_are_speech(write, reference, heard):
+    for sides in (reference, heard), (heard, reference):
+        found = pairs(write("r.txt", sides[0]), write("h.txt", sides[1]))
+        assert [" ".join(side).split() for side in zip(*found, strict=True)] == [s.split() for s in sides]
+
+
+def test_a_text_among_texts_is_no_list_of_ids(write):
+    for name, text in {"a": "hello", "b": "bye", "c": "Q1 was strong.\nQ2 was weak."}.items():
+        write(f"set/{name}.txt", text)
+    assert list(texts(Path("set"))) == ["a", "b", "c"]
+
+
+def test_one_system_that_heard_the_headings_shows_that_they_were_said(write):
+    reference = write("r.txt", "Lungs: clear.\nHeart: normal.\nAbdomen: soft.")
+    paired = pair_transcripts(reference, ["lungs clear heart normal abdomen soft", "clear", "normal soft"])
+    assert len(paired.clips[0].reference.split()) == 6
+
+
+def test_a_users_status_and_condition_are_only_metadata(write):
+    rows = "id,system,condition,status,text,pred_text\na,w,clean,passed,x,x\nb,w,noisy,failed,y,z\n"
+    assert pair_transcripts(write("r.csv", rows), []).hypotheses == {"w": ["x", "z"]}
+
+
+def test_a_first_row_that_names_a_recording_is_no_header(write):
+    assert len(texts(write("r.tsv", "clip.wav\thello there\nclip2.wav\tbye\nclip3.wav\tsee you"))) == 3
+
+
+def test_a_missing_segment_is_missing_whatever_times_the_rows_give(write):
+    reference = write("r.csv", "id,start,end,text\n1,0,2,a\n2,2,4,b\n3,5,7,c")
+    assert pairs(reference, write("h.csv", "id,start,text\n1,0,a\n3,5,c")) == [
+        ("a", "a"),
+        ("b", None),
+        ("c", "c"),
+    ]
+
+
+def test_a_perfect_output_may_hold_its_segments(write):
+    row = {"id": "a", "text": "lights on", "segments": [{"start": 0, "end": 1, "text": "lights on"}]}
+    rows = write("h.jsonl", "\n".join(json.dumps(row | {"id": name}) for name in "ab"))
+    assert pairs({"a": "lights on", "b": "lights on"}, rows) == [("lights on", "lights on")] * 2

@@ -191,3 +191,30 @@ def test_an_empty_text_beside_a_recording_is_named(write):
 def test_what_may_not_be_milliseconds_is_refused(write, time):
     with pytest.raises(InputError, match="line 2: `end_ms` must be milliseconds"):
         load_clips([write("m.csv", f"file,end_ms\na.wav,{time}\n")])
+
+
+@pytest.mark.parametrize("text", ["ant bee cat\tdog", "0 19200 ant bee cat dog\n"])
+def test_a_sidecar_keeps_its_words_and_gains_none(write, text):
+    write("set/a.wav"), write("set/a.txt", text)
+    assert references("set")["a"].split() == ["ant", "bee", "cat", "dog"]
+
+
+def test_a_recording_that_a_kaldi_folder_lists_is_heard_once(write):
+    write("set/r.wav"), write("set/other.wav"), write("set/data/test/wav.scp", "call r.wav")
+    assert list(references("set")) == ["other", "call"]
+
+
+@pytest.mark.parametrize(
+    ("field", "files", "values", "channels"),
+    [
+        ("channel", "aa", [0, 1], [0, 1]),
+        ("Channel", "aa", ["1", "2"], [0, 1]),
+        ("channel", "ab", ["Right", "left"], [1, 0]),
+        ("channel_selector", "ab", [1, "average"], [1, None]),
+        ("channel", "ab", [1, 2], [None, None]),
+        ("channel", "aa", ["phone", "web"], [None, None]),
+    ],
+)
+def test_which_channel_a_row_names(write, field, files, values, channels):
+    rows = [{"id": f"u{n}", "audio_filepath": f"{files[n]}.wav", field: values[n]} for n in (0, 1)]
+    assert [clip.channel for clip in load_clips([write("m.jsonl", jsonl(*rows))]).clips] == channels

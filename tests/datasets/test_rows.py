@@ -99,7 +99,7 @@ def test_earmarks_own_rows_give_each_system_in_the_base_condition(write):
         for condition in ("noisy", "clean")
         for name in "xy"
     ]
-    rows[-1] |= {"status": "failed"}
+    rows[-1] |= {"status": "failed", "pred_text": ""}
     paired = pair_transcripts(write("clips.jsonl", "\n".join(map(json.dumps, rows))), [])
     assert [clip.reference for clip in paired.clips] == ["x", "y"]
     assert paired.hypotheses == {"a": ["aclean", "aclean"], "b": ["bclean", None]}

@@ -8,12 +8,12 @@ import numpy as np
 import pysubs2
 import pytest
 
-from earmark.audio.decode import decode_whole
 from earmark.backends.whisper.catalog import fetch_source
 from earmark.transcript import Segment, Transcript, Word
 from tests.support.media import write_media
 from tests.support.mock_services import MockService
 from tests.support.pages import ROOT, blocks_to_run, run_block
+from tests.support.sounds import decode_whole
 
 pytestmark = pytest.mark.slow
 

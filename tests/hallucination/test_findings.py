@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import msgspec
@@ -92,3 +93,14 @@ def test_the_probe_is_planned_and_reported_but_stays_out_of_the_rates():
     assert (probe.inventions[-1].sound, probe.inventions[-1].text) == ("beeps", "cat dog")
     assert "beeps" in Path("out/report.md").read_text()
     assert earmark.report("out", plot=False).hallucination[0].probe == probe
+
+
+@pytest.mark.slow
+def test_recordings_of_talkers_stay_out_of_the_probe(data):
+    talker = data / "librispeech/test-other/1688-142285-0004.flac"
+    rows = [{"audio_filepath": str(path), "text": "-"} for path in (talker, write_speech("beeps.wav", "cat"))]
+    Path("noise.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    settings = {"systems": "tones:a", "noise": "noise.jsonl", "snr": 40, "probe": True, "plot": False}
+    results = earmark.run(write_manifest("set", [sentence(5)]), **settings)
+    assert results.hallucination[0].probe.sounds == 8 + 1
+    assert "Left out of the probe, as someone speaks there: 1688-142285-0004." in results.notes

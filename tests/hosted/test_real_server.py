@@ -7,10 +7,10 @@ import httpx
 import pytest
 
 import earmark
-from earmark.audio.decode import decode_whole
 from earmark.audio.encode import write_audio
 from earmark.transcript import plain
 from tests.support.hearing import attempts_on
+from tests.support.sounds import decode_whole
 from tests.support.transformers_server import serving
 
 pytestmark = pytest.mark.heavy

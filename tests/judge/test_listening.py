@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 import earmark
-from earmark.audio.decode import decode_whole
 from earmark.runfolder.data import open_run
 from earmark.runfolder.verdicts import VERDICTS_TABLE, Verdict
 from earmark.transcript import SAMPLE_RATE, Segment, Transcript
 from tests.support.judges import planted_run
+from tests.support.sounds import decode_whole
 
 
 @pytest.mark.slow

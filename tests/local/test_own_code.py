@@ -108,6 +108,9 @@ def test_a_slip_is_refused_before_the_run(system, message):
         ("command:echo --model=weights/a.bin", "weights/a.bin"),
         ("command:echo --model weights", "weights/a.bin"),
         ("command:echo?watch=weights", "weights/a.bin"),
+        ("command:echo --model weights", "weights/am/final.mdl"),
+        ("python:mine:hear?model_dir=weights", "weights/am/final.mdl"),
+        ("python:mine:hear?best=weights/a.bin&log=unrelated.py", "weights/a.bin"),
         ("command:python mine.py", "kit/deep.py"),
         ("command:python -m kit.asr", "kit/deep.py"),
         ("python:mine.py:hear", "mine.py"),
@@ -125,6 +128,7 @@ def test_a_change_to_the_code_retires_its_steps(system, changed):
     write("kit/asr.py", "def hear(audio):\n    from . import deep")
     write("kit/deep.py", "import kit.asr")
     write("weights/a.bin", "0")
+    write("weights/am/final.mdl", "0")
     before = model_of(system).key
     write("unrelated.py", "")
     assert model_of(system).key == before

@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import earmark
-from earmark.audio.decode import decode_whole
 from earmark.audio.encode import encode_audio
 from earmark.recipes.seams import merge_buffers
 from earmark.transcript import Segment, Transcript, Word
 from tests.support.commands import clip_rows
+from tests.support.sounds import decode_whole
 from tests.support.tones import sentence, write_manifest
 
 

@@ -241,3 +241,7 @@ def test_script_names_are_unicodes():
     assert all(
         regex.search(rf"\p{{Script={name}}}", every_character) for name in set().union(*SCRIPTS.values())
     )
+
+
+def test_an_iso_code_that_is_not_listed_is_not_taken_for_english():
+    assert known_language("kab") == "kab"

@@ -9,13 +9,13 @@ from msgspec.structs import replace
 
 import earmark
 from earmark.analysis.slices import find_slices
-from earmark.audio.decode import decode_whole
 from earmark.records import Clip
 from earmark.rendering.html import explorer, playback
 from earmark.rendering.html.timeline import Timelines
 from earmark.storage import file_digest
 from earmark.transcript import Choice, Transcript
 from tests.support.listener import evaluation_of, librispeech, write_run
+from tests.support.sounds import decode_whole
 from tests.support.tones import WORD_SECONDS, hear, sentence, write_speech
 
 

@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 import soxr
 
-from earmark.audio.decode import decode_whole
-from earmark.audio.sound import InMemory
 from earmark.recipes.subtitles.denoising import denoised, denoiser_model
+from tests.support.sounds import InMemory, decode_whole
 
 
 @pytest.fixture(scope="module")

@@ -7,11 +7,11 @@ import msgspec
 import numpy as np
 import pytest
 
-from earmark.audio.sound import InMemory
 from earmark.config.schema import Config
 from earmark.errors import InputError
 from earmark.recipes.system import build_systems
 from earmark.transcript import SAMPLE_RATE, Segment, Transcript
+from tests.support.sounds import InMemory
 
 KOREAN = "오늘 날씨가 좋다"
 SLOT, FRAME = 6.4, 0.032

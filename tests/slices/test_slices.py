@@ -107,3 +107,10 @@ def test_the_parts_of_a_slices_rate_are_in_the_headlines_units():
     rows = [{"text": "오늘 날씨가 좋다", "pred_text": "오늘 날씨가 좋아", "half": half} for half in "ab"]
     row = earmark.score(manifest(rows), by="half").slices[0]
     assert (row.ref_chars, row.sub_rate, row.cer, row.wer) == (7, 1 / 7, 1 / 7, 1 / 3)
+
+
+@pytest.mark.slow
+def test_classes_of_a_field_that_no_clip_has():
+    overrides = ["slices.slots.accent=[[us]]", "slices.save_wer_per_class=[accent]"]
+    results = earmark.score(manifest(ROWS), overrides=overrides, output="out", plot=False)
+    assert list(table(results)) == [None]

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from faster_whisper.vad import VadOptions, get_speech_timestamps
 
-from earmark.audio.decode import decode_whole
 from earmark.transcript import SAMPLE_RATE
 from tests.support.media import write_media
+from tests.support.sounds import decode_whole
 
 # Each row is a clip and the noise under it, or None and the noise of a gap.
 FULL = (

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import earmark
+from earmark.datasets.inputs import load_clips
 from tests.support.commands import earmark_command
 from tests.support.mock_services import MockService
 from tests.support.tones import write_manifest, write_speech
@@ -69,3 +70,21 @@ def test_an_edited_file_and_earlier_files_are_kept_and_nothing_is_paid_twice(tal
 def test_bad_settings_are_explained(talk, settings, message):
     with pytest.raises(earmark.InputError, match=message):
         earmark.transcribe(talk, **settings)
+
+
+@pytest.mark.slow
+def test_another_recording_of_that_name_does_not_replace_a_transcript(talk):
+    earmark.transcribe(talk, "tones:x", format=["txt", "srt"])
+    assert not earmark.transcribe(talk, "tones:x?deaf_to=bee", format="txt").notes
+    earmark.transcribe(write_speech("talk.wav", "dog"), "tones:x", format="txt")
+    assert files("transcripts") == ["talk.earlier.srt", "talk.earlier.txt", "talk.txt"]
+    assert Path("transcripts/talk.earlier.txt").read_text() == "ant huh cat\n"
+
+
+@pytest.mark.slow
+def test_a_transcript_becomes_a_reference_only_once_it_is_edited(talk):
+    earmark.transcribe(talk, "tones:x", output=".")
+    assert earmark.score(Path("talk.txt"), Path("talk.md")).systems[0].wer == 0
+    assert [clip.reference for clip in load_clips(["."]).clips] == [None]
+    Path("talk.txt").write_text("ant bee dog")
+    assert [clip.reference for clip in load_clips(["."]).clips] == ["ant bee dog"]

@@ -96,3 +96,32 @@ def test_real_detectors_on_real_meetings(data):
     assert silero.auc > 0.9 > energy.auc > 0.7
     assert webrtc.auc is None and webrtc.recall > 0.8
     assert {point.threshold: point.f1 for point in silero.curve}[0.2] == eager.f1 > silero.f1
+
+
+def test_output_for_another_recording_does_not_pair_under_a_limit(talk):
+    Path("set/zoo.wav").write_bytes(talk.read_bytes())
+    Path("mine.rttm").write_text("SPEAKER zoo 1 1 3")
+    assert earmark.vad("set", "mine.rttm", limit=1).detectors[0].failed == 1
+
+
+def test_one_recordings_labels_do_not_serve_two(talk):
+    Path("set/zoo.wav").write_bytes(talk.read_bytes())
+    Path("both.rttm").write_text("SPEAKER zoo 1 1 3")
+    rows = [{"audio_filepath": f"set/{name}.wav", "rttm_filepath": "both.rttm"} for name in ("talk", "zoo")]
+    Path("rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    with pytest.raises(earmark.InputError, match="none for 'talk'"):
+        earmark.vad("rows.jsonl", "energy")
+
+
+def test_output_in_samples_is_refused(talk):
+    Path("mine.txt").write_text("16000 64000")
+    with pytest.raises(earmark.InputError, match="in seconds"):
+        earmark.vad(talk, "mine.txt")
+
+
+@pytest.mark.parametrize(
+    "labels", ["0\t1\t0\n1\t4\t1\n4\t5\t0", "0\t1\tnoEnergy\n1\t4\tmale", "1\t2\t0\n1.5\t4\t1"]
+)
+def test_labels_of_what_is_not_speech(talk, labels):
+    Path("mine.txt").write_text(labels)
+    assert earmark.vad(talk, "mine.txt").detectors[0].f1 == 1

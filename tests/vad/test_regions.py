@@ -4,8 +4,6 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from earmark.audio.decode import decode_whole
-from earmark.audio.sound import InMemory
 from earmark.recipes.speech_regions import (
     FrameScores,
     RegionRules,
@@ -14,6 +12,7 @@ from earmark.recipes.speech_regions import (
     silero_model,
     speech_regions,
 )
+from tests.support.sounds import InMemory, decode_whole
 
 
 class InProcess:

@@ -6,11 +6,11 @@ import ml_dtypes
 import pytest
 from safetensors.numpy import load_file, save_file
 
-from earmark.audio.decode import decode_whole
 from earmark.backends.whisper import ctranslate2_model
 from earmark.backends.whisper.catalog import fetch_source
 from earmark.backends.whisper.convert import ctranslate2_folder
 from earmark.errors import InputError
+from tests.support.sounds import decode_whole
 from tests.support.whisper import engine, transcribe
 
 pytestmark = pytest.mark.slow

@@ -10,14 +10,13 @@ import numpy as np
 import pytest
 from whisper_normalizer.english import EnglishTextNormalizer
 
-from earmark.audio.decode import decode_whole
 from earmark.audio.pauses import cut_at_pauses
-from earmark.audio.sound import InMemory
 from earmark.backends.base import Task
 from earmark.backends.whisper.network import MAX_TOKENS, Decoded
 from earmark.backends.whisper.transcriber import Transcriber
 from earmark.errors import StepFailed
 from earmark.transcript import SAMPLE_RATE
+from tests.support.sounds import InMemory, decode_whole
 from tests.support.whisper import engine, transcribe
 
 pytestmark = pytest.mark.slow

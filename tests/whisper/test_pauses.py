@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from earmark.audio.pauses import cut_at_pauses
-from earmark.audio.sound import InMemory, Sound
+from earmark.audio.sound import Sound
 from earmark.transcript import SAMPLE_RATE
+from tests.support.sounds import InMemory
 
 
 class Silence(Sound):

@@ -44,7 +44,7 @@ class Place(Finding, frozen=True):
     """Counted from 1: in the reference for a dropped passage, and otherwise in the system's text."""
     start: Seconds | None
     end: Seconds | None
-    """From the start of the clip as it was heard. None where no transcript has times."""
+    """From the start of the clip. None where no transcript has times."""
     words: int
     text: str
 
@@ -160,8 +160,8 @@ def _places(
 ) -> Iterator[Place]:
     ref, hyp = _texts(evaluation, series, referenced, clip)
     attempt = series.attempts[clip]
-    length = attempt.audio_seconds or evaluation.clips[clip].duration
-    heard = word_spans(attempt.transcript or "", mixed_units(hyp), attempt.audio_seconds)
+    length = evaluation.clips[clip].duration or attempt.audio_seconds
+    heard = word_spans(attempt.transcript or "", mixed_units(hyp), length)
     said = None
     if not heard and any(passage.kind == "dropped" for passage in passages):
         said = word_spans(evaluation.references[clip] or "", mixed_units(ref or ""), None)

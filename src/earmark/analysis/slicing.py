@@ -69,7 +69,7 @@ def slices_of(config: SlicesConfig, clips: Sequence[Clip]) -> Iterator[list[Slic
         slots = (config.slots or {}).get(field) or _usual_slots(field, [values[index] for index in present])
         if slots:
             yield _by_slot(field, slots, values, present) + missing
-        if not slots or config.wants_classes(field):
+        if not slots or (present and config.wants_classes(field)):
             yield _by_class(field, values, present) + ([] if slots else missing)
 
 

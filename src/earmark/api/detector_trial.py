@@ -15,7 +15,7 @@ from earmark.audio.decode import MEDIA_SUFFIXES
 from earmark.config.schema import Config
 from earmark.config.vad import MAX_COLLAR
 from earmark.datasets.dataset import some
-from earmark.datasets.formats import walk
+from earmark.datasets.folders import walk
 from earmark.datasets.speech_labels import Turns, labels_in, own_labels
 from earmark.errors import InputError, StepFailed
 from earmark.execution.noise_files import load_noises
@@ -25,21 +25,38 @@ from earmark.recipes.detectors import RunningDetector, SavedOutput
 from earmark.recipes.speech_regions import frame_scores
 from earmark.records import BASE_CONDITION, Clip, Condition
 
+_OTHER_UNIT = 100
+
 
 class Trial:
     def __init__(self, bench: Workbench, conditions: Sequence[Condition]) -> None:
         self._bench, self._conditions = bench, conditions
         self.notes: list[str] = []
-        clips, self._turns = self._labelled(bench.config)
+        config = bench.config
+        # Labels could pair wrongly if they saw only some of the recordings.
+        self._listed = load_dataset(
+            replace(config, inputs=_as_files(config.inputs), reference=None, limit=None)
+        ).clips
+        clips, self._turns = self._labelled(config)
         self._clips = bench.media.inspect(clips)
         self._noises = load_noises(bench, conditions).sources
-        if beyond := [clip.id for clip in self._clips if self._runs_past_the_end(clip)]:
+        if beyond := [clip.id for clip in self._clips if self._overrun(clip, self._turns[clip.id])]:
             self.notes.append(f"Labels run past the end of {some(beyond)}; only those within it are scored.")
 
     def score(self, saved: SavedOutput) -> DetectorRow:
         tally, missing = DetectorTally(), []
-        for clip, turns in zip(self._clips, labels_in(saved.path, self._clips), strict=True):
-            heard = Augmented(self._bench.media.sound(clip))
+        found = dict(
+            zip((clip.id for clip in self._listed), labels_in(saved.path, self._listed), strict=True)
+        )
+        overruns = {clip.id: self._overrun(clip, found[clip.id] or []) for clip in self._clips}
+        if max(overruns.values()) > _OTHER_UNIT:
+            raise InputError(
+                "runs far past the recording's end. Give times in seconds, not samples or ms.", saved.path
+            )
+        if beyond := [name for name, overrun in overruns.items() if overrun]:
+            self.notes.append(f"{saved.name} runs past the end of {some(beyond)}; the rest is not scored.")
+        for clip in self._clips:
+            heard, turns = Augmented(self._bench.media.sound(clip)), found[clip.id]
             if turns is None:
                 missing.append(clip.id)
                 tally.add_failure(clip, self._truth(clip, heard))
@@ -84,15 +101,12 @@ class Trial:
         return tally.row(detector.name, condition.name)
 
     def _labelled(self, config: Config) -> tuple[list[Clip], dict[str, Turns]]:
-        clips = load_dataset(
-            replace(config, inputs=_as_files(config.inputs), reference=None, limit=None)
-        ).clips
         found = (
-            labels_in(Path(config.reference), clips)
+            labels_in(Path(config.reference), self._listed)
             if config.reference
-            else own_labels(clips[: config.limit])
+            else own_labels(self._listed[: config.limit])
         )
-        clips = clips[: config.limit]
+        clips = self._listed[: config.limit]
         turns = {clip.id: each for clip, each in zip(clips, found, strict=False) if each is not None}
         if not turns:
             raise InputError(
@@ -103,9 +117,11 @@ class Trial:
             self.notes.append(f"Left out for lack of labels: {some(unlabelled)}.")
         return [clip for clip in clips if clip.id in turns], turns
 
-    def _runs_past_the_end(self, clip: Clip) -> bool:
+    def _overrun(self, clip: Clip, turns: Turns) -> float:
+        """The last label's end over the recording's length, or 0 if they fit."""
         length = self._bench.media.sound(replace(clip, offset=0.0, duration=None)).duration
-        return any(end > length + 1 for _, end in self._turns[clip.id])
+        last = max((end for _, end in turns), default=0.0)
+        return last / length if last > length + 1 else 0.0
 
     def _truth(self, clip: Clip, heard: Augmented) -> Truth:
         return Truth(

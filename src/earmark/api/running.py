@@ -1,5 +1,6 @@
 """`earmark.run`: systems hear the same recordings, and a report says which to use."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import asdict, replace
@@ -20,19 +21,21 @@ from earmark.api.scoring import score
 from earmark.audio.conditions import plan_conditions
 from earmark.config.load import load_config
 from earmark.config.schema import Config, settings_of
+from earmark.datasets.dataset import some
 from earmark.errors import InputError
 from earmark.execution.attempts import Plan, execute_plan
 from earmark.execution.early_stop.rounds import Rounds
 from earmark.execution.judging import judge_run, rehearse_judge
 from earmark.execution.noise_files import load_noises
 from earmark.execution.pipeline_extras import audit_pipelines, check_keep_audio, export_denoised
-from earmark.execution.probe import probe_jobs, run_probe
+from earmark.execution.probe import probe_jobs, run_probe, without_speech
 from earmark.execution.workbench import Workbench
 from earmark.hardware import describe_machine, gpu_names
 from earmark.recipes.judging.judges import Judge, build_judge
 from earmark.recipes.subtitles.trace import AUDIT_TABLE
 from earmark.recipes.system import System, build_systems
 from earmark.records import Attempt, RunRecord, SystemRecord
+from earmark.rendering.figures import counted
 from earmark.runfolder.data import ATTEMPTS_FILE, RunData, index_attempts, write_rows
 from earmark.runfolder.folder import OutputFolder
 
@@ -106,6 +109,12 @@ def _inspect(bench: Workbench, plan: Plan, record: RunRecord) -> Plan:
 async def _perform(
     bench: Workbench, plan: Plan, judge: Judge | None, record: RunRecord, folder: OutputFolder | None
 ) -> RunData | DryRun:
+    if plan.probe:
+        probe, notes = await without_speech(bench, plan.probe)
+        plan, record = (
+            replace(plan, probe=probe),
+            msgspec.structs.replace(record, notes=(*record.notes, *notes)),
+        )
     rounds = None
     if bench.config.scale.until_decided:
         rounds = Rounds(bench, plan, scorer_for(record, bench.config))
@@ -124,15 +133,22 @@ async def _listen(
     bench: Workbench, plan: Plan, rounds: Rounds | None, record: RunRecord, folder: OutputFolder
 ) -> RunData:
     attempts = folder.stage(f"data/{ATTEMPTS_FILE}")
+    cached: Counter[str] = Counter()
     with attempts.open("wb") as file:
 
         def keep(attempt: Attempt) -> None:
+            cached[attempt.system] += attempt.cached and attempt.status == "ok"
             write_rows(file, [attempt])
 
         if rounds:
             record = msgspec.structs.replace(record, drops=tuple(await rounds.run(keep)))
         else:
             await execute_plan(bench, plan, keep)
+    if names := list(+cached):
+        bench.observer.note(
+            f"{counted(cached.total(), 'transcript')} came from the cache ({some(names)}). "
+            "--no-cache runs them afresh, as a server whose model has changed needs."
+        )
     probed = await run_probe(bench, plan.systems, plan.probe)
     audits = await audit_pipelines(bench, plan)
     await export_denoised(bench, plan, folder)

@@ -132,12 +132,14 @@ async def _perform(
     assert folder
     done: dict[tuple[str, str], Transcribed] = {}
     untimed: set[str] = set()
+    clips = {clip.id: clip for clip in plan.clips}
 
     def keep(attempt: Attempt) -> None:
         key, is_ok = (attempt.system, attempt.clip), attempt.status == "ok"
         transcript = as_transcript(attempt.transcript)
         names = {suffix: f"{stems[key]}.{suffix}" for suffix in formats if is_ok}
         for suffix, name in names.items():
+            folder.set_source(stems[key], bench.media.sound(clips[attempt.clip]).key)
             folder.write(name, WRITERS[suffix](attempt))
         if transcript.text and not transcript.segments and formats != ["txt"]:
             untimed.add(attempt.system)

@@ -21,12 +21,13 @@ from earmark.errors import InputError
 from earmark.transcript import SAMPLE_RATE, Seconds
 
 MAX_HOURS = 48
-DECODER = f"1:{av.__version__}"
+DECODER = f"2:{av.__version__}"
 """What is remembered about a file holds for this decoder only."""
 
 MEDIA_SUFFIXES = frozenset(
-    ".3gp .aac .ac3 .aif .aiff .amr .au .avi .caf .flac .flv .m2ts .m4a .m4b .m4v .mka .mkv .mov .mp2 .mp3 "
-    ".mp4 .mpeg .mpg .mts .mxf .oga .ogg .ogv .opus .sph .ts .w64 .wav .webm .wma .wmv .wv".split()
+    ".3gp .aac .ac3 .aif .aifc .aiff .amr .au .avi .caf .flac .flv .m2ts .m4a .m4b .m4v .mka .mkv .mov .mp2 "
+    ".mp3 .mp4 .mpeg .mpg .mpga .mts .mxf .oga .ogg .ogv .opus .sph .ts .w64 .wav .weba .webm .wma .wmv "
+    ".wv".split()
 )
 """What counts as a recording inside a folder. A file that is named outright may have any suffix."""
 
@@ -53,22 +54,25 @@ Remark = Callable[[str], None]
 class Header(NamedTuple):
     duration: Seconds | None
     audio_tracks: int
+    channels: int
 
 
 def read_header(path: Path) -> Header:
     with _opened(path) as (container, stream):
-        return Header(_stated_duration(container, stream), len(container.streams.audio))
+        return Header(_stated_duration(container, stream), len(container.streams.audio), stream.channels)
 
 
-def decode_blocks(path: Path, remark: Remark = lambda _: None) -> Iterator[Samples]:
-    """The default audio track, its channels averaged. A file that is cut short or badly damaged is an error.
+def decode_blocks(
+    path: Path, remark: Remark = lambda _: None, channel: int | None = None
+) -> Iterator[Samples]:
+    """The default track: one channel, or all averaged. A file that is cut short or badly damaged is an error.
 
     `remark` is told what the user should know, as a sentence with `{}` for the file's name.
     """
     with _opened(path) as (container, stream):
         length, has_gaps = 0, container.format.name.startswith(_FORMATS_WITH_GAPS)
         for (rate, _, _), frames in groupby(_frames(container, stream, remark), _frame_shape):
-            for block in _resampled(_mono_blocks(frames, rate, has_gaps, remark), rate):
+            for block in _resampled(_mono_blocks(frames, rate, has_gaps, remark, channel), rate):
                 if not length and (late := _late_start(container, stream)):
                     yield np.zeros(late, np.float32)
                     length += late
@@ -80,11 +84,6 @@ def decode_blocks(path: Path, remark: Remark = lambda _: None) -> Iterator[Sampl
         if not length:
             raise InputError("has no sound in it (its length is zero). Remove or replace it.", path)
         _check_whole(length / SAMPLE_RATE, container, stream, path, remark)
-
-
-def decode_whole(path: Path) -> Samples:
-    """For files known to be short."""
-    return np.concatenate(list(decode_blocks(path)))
 
 
 @contextmanager
@@ -164,27 +163,29 @@ def _frame_shape(frame: AudioFrame) -> tuple[int, str, str]:
 
 
 def _mono_blocks(
-    frames: Iterator[AudioFrame], rate: int, has_gaps: bool, remark: Remark
+    frames: Iterator[AudioFrame], rate: int, has_gaps: bool, remark: Remark, channel: int | None
 ) -> Iterator[Samples]:
     """A call's recorder writes nothing while the microphone is muted; that time comes back as silence."""
     new_buffer = partial(av.AudioResampler, format="flt", frame_size=_BLOCK_SECONDS * rate)
-    to_float, end = new_buffer(), math.inf
+    to_float, end, mono = new_buffer(), math.inf, partial(_mixed_down, channel=channel)
     for frame in frames:
         if has_gaps and frame.time is not None:
             gap, end = frame.time - end, frame.time + frame.samples / rate
             if _CODEC_DELAY_SECONDS < gap < _LONGEST_GAP:
                 remark("Gaps in the sound of {} were heard as silence.")
-                yield from map(_mixed_down, to_float.resample(None))
+                yield from map(mono, to_float.resample(None))
                 yield np.zeros(round(gap * rate), np.float32)
                 to_float = new_buffer()
         frame.pts = None
-        yield from map(_mixed_down, to_float.resample(frame))
-    yield from map(_mixed_down, to_float.resample(None))
+        yield from map(mono, to_float.resample(frame))
+    yield from map(mono, to_float.resample(None))
 
 
-def _mixed_down(frame: AudioFrame) -> Samples:
+def _mixed_down(frame: AudioFrame, channel: int | None) -> Samples:
     """Where a miswired channel would cancel the other, the loudest alone."""
     channels = np.asarray(frame.to_ndarray(), np.float32).reshape(-1, frame.layout.nb_channels).T
+    if channel is not None and channel < len(channels):
+        return np.ascontiguousarray(channels[channel])
     total: Samples = sum(channels[1:], channels[0])
     if len(channels) > 1:
         powers = [np.square(channel).sum() for channel in channels]

@@ -57,16 +57,6 @@ class _Cut(Sound):
         return self.whole.read(self.start + start, self.start + stop)
 
 
-class InMemory(Sound):
-    def __init__(self, samples: Samples, key: str) -> None:
-        self._samples = samples
-        self.key = key
-        self.length = len(samples)
-
-    def read(self, start: int, stop: int) -> Samples:
-        return self._samples[start:stop]
-
-
 class Joined(Sound):
     """Sounds one after another."""
 

@@ -26,11 +26,13 @@ class Spool:
         self.length = 0
         """Samples held."""
 
-    def decoded(self, path: Path, digest: str, remark: Remark = lambda _: None) -> Sound:
-        with self._decoding[hash(digest) % len(self._decoding)]:
-            if digest not in self._recordings:
-                self._recordings[digest] = Joined(list(map(self._append, decode_blocks(path, remark))))
-            return self._recordings[digest]
+    def decoded(
+        self, path: Path, key: str, remark: Remark = lambda _: None, channel: int | None = None
+    ) -> Sound:
+        with self._decoding[hash(key) % len(self._decoding)]:
+            if key not in self._recordings:
+                self._recordings[key] = Joined(list(map(self._append, decode_blocks(path, remark, channel))))
+            return self._recordings[key]
 
     def clear(self) -> None:
         """Only while nothing is being read."""
@@ -76,12 +78,12 @@ class _Extent(Sound):
 class Recording(Sound):
     """A media file whose digest and length are known. It is decoded when first read."""
 
-    def __init__(self, spool: Spool, path: str, digest: str, length: int) -> None:
-        self._spool, self._path = spool, path
-        self.key, self.length = digest, length
+    def __init__(self, spool: Spool, path: str, digest: str, length: int, channel: int | None = None) -> None:
+        self._spool, self._path, self._channel = spool, path, channel
+        self.key, self.length = digest if channel is None else f"{digest}:{channel}", length
 
     def read(self, start: int, stop: int) -> Samples:
-        decoded = self._spool.decoded(Path(self._path), self.key)
+        decoded = self._spool.decoded(Path(self._path), self.key, channel=self._channel)
         # Another FFmpeg version may trim a codec's padding differently; more than that is another file.
         if abs(decoded.duration - self.duration) > 0.5:
             raise InputError("changed during the run. Run the command again.", self._path)

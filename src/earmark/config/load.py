@@ -19,10 +19,11 @@ from earmark.text_files import is_unicode, read_text
 
 _PRICES = "cost.prices"
 _OVERRIDE = re.compile(r"\+{0,2}([A-Za-z_][\w.-]*)=(.*)", re.DOTALL)
+_DELETION = re.compile(r"\A~(\w+(?:\.\w+)+)\Z")  # Hydra's.
 
 
 def is_override(argument: str) -> bool:
-    return bool(_OVERRIDE.fullmatch(argument)) and not os.path.exists(argument)  # noqa: PTH110
+    return bool(_OVERRIDE.fullmatch(argument) or _DELETION.match(argument)) and not os.path.exists(argument)  # noqa: PTH110
 
 
 def load_config(
@@ -55,18 +56,36 @@ def parse_scalar(text: str) -> Any:
     import yaml
 
     try:
-        return yaml.safe_load(text)
+        return _constructed(yaml.compose(text, yaml.SafeLoader))
     except (yaml.YAMLError, ValueError):
         return text
+
+
+def _constructed(root: Any) -> Any:
+    """In a list, `yes` and `no` are a field's values or Norwegian's code, and never booleans."""
+    from yaml.constructor import SafeConstructor
+
+    def visit(node: Any) -> None:
+        for item in node.value if node.id == "sequence" else ():
+            if item.tag.endswith(":bool") and item.value.lower() not in ("true", "false"):
+                item.tag = "tag:yaml.org,2002:str"
+            visit(item)
+        for _, value in node.value if node.id == "mapping" else ():
+            visit(value)
+
+    if root is None:
+        return None
+    visit(root)
+    return SafeConstructor().construct_document(root)
 
 
 def _read_yaml(file: Path) -> dict[str, Any]:
     import yaml
 
     try:
-        text = read_text(file)
-        _refuse_repeated_keys(yaml.compose(text, yaml.SafeLoader), file)
-        tree = yaml.safe_load(text) or {}
+        root = yaml.compose(read_text(file), yaml.SafeLoader)
+        _refuse_repeated_keys(root, file)
+        tree = _constructed(root) or {}
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         raise InputError(f"is not valid YAML ({error.problem}).", file, line) from None
@@ -105,7 +124,7 @@ def _beside(file: Path, value: Any) -> Any:
 
 def _apply_override(tree: dict[str, Any], override: str, command: str) -> str | None:
     """Returns the key, if it is set back to its default."""
-    match = _OVERRIDE.fullmatch(override)
+    match = _OVERRIDE.fullmatch(_DELETION.sub(r"\1=null", override))
     if not match:
         raise InputError(f"'{override}' is not an override. Write key.path=value.")
     key, text = match.groups()

@@ -47,6 +47,10 @@ def read_kaldi(folder: Path) -> Transcripts:
         found.clips = [_segment(found, index, audio) for index in range(len(found.clips))]
     else:
         found.clips = [Clip(name, path) for name, path in audio.items()]
+    channels = _values(folder / "reco2file_and_channel")
+    for clip in found.clips:
+        if entry := channels.get(clip.recording or clip.id):
+            clip.metadata["channel"] = entry.split()[-1]
     texts = _values(folder / "text")
     found.clips = _with_speakers([replace(c, reference=texts.pop(c.id, None)) for c in found.clips], folder)
     if texts:

@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from earmark.errors import InputError
 from earmark.records import Clip
-from earmark.transcript import Choice, Seconds, Text
+from earmark.transcript import Choice, Seconds, Text, plain
 
 Lattice: TypeAlias = tuple[str | Choice, ...]
 
@@ -64,8 +64,10 @@ class Transcripts:
     """The lines of a plain text that was taken whole. The other side may show that they are rows."""
     rows: "Transcripts | None" = None
     """A text that was taken whole, as the rows that its numbered lines or segments may be."""
+    unsplit: "Transcripts | None" = None
+    """Rows whose ids were only guessed, as one text that has those words."""
     labelled: dict[str, tuple[Path, Text]] = field(default_factory=dict)
-    """For a text that lost speaker labels, its file and the text with them, in case they were spoken."""
+    """For a text that lost labels or times, its file and the text with them, in case they were spoken."""
     unread: dict[Path, InputError] = field(default_factory=dict)
     """Files in a folder that gave an error, which matters only if they turn out not to be strays."""
 
@@ -77,6 +79,10 @@ class Transcripts:
         self.clips.append(clip)
         self.paths.append(path)
         self.lines.append(line)
+
+    @property
+    def all_said(self) -> str:
+        return "\n".join(plain(clip.reference) for clip in self.clips if clip.reference is not None)
 
     def is_whole_file(self, index: int) -> bool:
         return bool(self.lines) and not self.lines[index]

@@ -1,15 +1,15 @@
 """Which reader takes which transcript file, and folders of such files."""
 
-import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
-from earmark.datasets.dataset import Role, Transcripts, some
+from earmark.datasets.dataset import Role, Transcripts
+from earmark.datasets.folders import few, left_out, walk
 from earmark.datasets.ids import settle_ids
 from earmark.errors import InputError
-from earmark.journal import is_run_folder, written_in
+from earmark.journal import is_run_folder
 from earmark.text_files import reading
 
 # Suffix to `module:function`, imported when first met. Of two files with one stem, the earlier kind is read.
@@ -68,33 +68,6 @@ def reader_of(suffix: str) -> Callable[[Path, Role], Transcripts]:
     return reader
 
 
-def walk(root: Path) -> Iterator[tuple[Path, list[str], list[Path]]]:
-    """Like `os.walk`, in a fixed order, without hidden files, Word's lock files or what a run wrote."""
-
-    def refuse(error: OSError) -> None:
-        raise InputError(f"cannot be read ({error.strerror}).", error.filename)
-
-    seen: set[Path] = set()
-    ours: set[Path] = set()
-    for name, folders, files in os.walk(root, onerror=refuse, followlinks=True):
-        folder = Path(name)
-        written = {folder / name for name, _ in written_in(folder)} if is_run_folder(folder) else None
-        # In a run folder that was copied without its journal, nothing tells the user's files from ours.
-        if folder.resolve() in seen or written == set():
-            folders.clear()
-            continue
-        seen.add(folder.resolve())
-        ours |= written or set()
-        folders[:] = sorted(own for own in folders if not own.startswith((".", "__MACOSX")))
-        shown = (folder / file for file in sorted(files) if not file.startswith((".", "~$")))
-        yield folder, folders, [file for file in shown if not (ours and file in ours)]
-
-
-def left_out(files: list[Path], root: Path, reason: str) -> list[str]:
-    names = [file.relative_to(root) for file in files]
-    return [f"Left out of {root.absolute().name}, {reason}: {some(names)}."] if files else []
-
-
 def _read_folder(root: Path, role: Role) -> Transcripts:
     by_stem, strays = defaultdict(list), []
     for _, _, files in walk(root):
@@ -105,6 +78,7 @@ def _read_folder(root: Path, role: Role) -> Transcripts:
             else:
                 strays.append(file)
     found, seconds, notes = Transcripts(root), [], []
+    read = {}
     for files in by_stem.values():
         file, *others = sorted(files, key=lambda file: list(READERS).index(file.suffix.lower()))
         seconds += others
@@ -114,7 +88,12 @@ def _read_folder(root: Path, role: Role) -> Transcripts:
                 raise InputError("has no ids, or several systems. Name the file itself.", file)
         except InputError as error:
             found.unread[file] = error
-            continue
+        else:
+            read[file] = own
+    # Among one text for each recording, a text whose lines start with codes is no list of ids.
+    are_whole = 2 * sum(own.is_whole_file(0) for own in read.values()) > len(read)
+    for file, listed in read.items():
+        own = listed.unsplit if are_whole and listed.unsplit else listed
         for clip, line in zip(own.clips, own.lines, strict=True):
             found.add(clip, file, line)
         found.stretches += own.stretches
@@ -127,8 +106,3 @@ def _read_folder(root: Path, role: Role) -> Transcripts:
     found.notes = few(notes) + left_out(strays, root, "as not transcripts")
     found.notes += left_out(seconds, root, "since a file of the same name is read")
     return settle_ids(found)
-
-
-def few(notes: list[str]) -> list[str]:
-    """One note a file is too many for a large folder."""
-    return [*notes[:3], f"There are {len(notes) - 3:,} more notes like these."] if len(notes) > 4 else notes

@@ -1,15 +1,18 @@
 """Turns the INPUT arguments of a command into clips."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import compress, islice
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from earmark.datasets.channels import choose_channels
 from earmark.datasets.corpora import common_voice_table, librispeech_clips, read_kaldi
 from earmark.datasets.dataset import Dataset, Role, Transcripts, some
-from earmark.datasets.formats import READERS, few, left_out, read_file, walk
+from earmark.datasets.folders import few, left_out, walk
+from earmark.datasets.formats import READERS, read_file
 from earmark.datasets.ids import default_id, settle_ids
 from earmark.datasets.json_files import json_rows
 from earmark.datasets.manifests import read_manifest, with_numbers
@@ -19,7 +22,7 @@ from earmark.datasets.tables import table_rows
 from earmark.errors import InputError
 from earmark.records import Clip
 from earmark.text_files import reading
-from earmark.transcript import Text, plain
+from earmark.transcript import Text
 
 
 def load_clips(
@@ -41,6 +44,7 @@ def load_clips(
     found = settle_ids(loader.found)
     if not found.clips:
         raise InputError(f"There are no recordings in {some(inputs) or 'the input'}.")
+    found.notes += choose_channels(found.clips)
     if loader.empty_texts:
         found.notes.append(f"An empty reference says that nobody speaks: {some(loader.empty_texts)}.")
     if reference is None:
@@ -129,7 +133,7 @@ class _Loader:
     def _load_folder(self, root: Path) -> None:
         notes: list[str] = []
         strays: list[Path] = []
-        for folder, folders, files in walk(root):
+        for folder, folders, files in walk(root, with_exports=False):
             if self._room == 0:
                 break
             if (folder / "wav.scp").is_file():
@@ -141,7 +145,20 @@ class _Loader:
                 folders.clear()
             else:
                 strays += self._load_files(files, notes)
+        self._drop_listed_recordings()
         self.found.notes += few(notes) + left_out(strays, root, "as neither recordings nor their .txt")
+
+    def _drop_listed_recordings(self) -> None:
+        """A recording that a Kaldi folder lists is not heard once more as a file."""
+        found = self.found
+        rows = list(zip(found.clips, found.paths, found.lines, strict=True))
+        listed = {os.path.normpath(str(clip.audio)) for clip, _, line in rows if line} if self._media else ()
+        kept = [line or os.path.normpath(str(clip.audio)) not in listed for clip, _, line in rows]
+        found.clips, found.paths, found.lines = (
+            list(compress(found.clips, kept)),
+            list(compress(found.paths, kept)),
+            list(compress(found.lines, kept)),
+        )
 
     def _load_files(self, files: list[Path], notes: list[str]) -> Iterator[Path]:
         """Yields the files that it has no use for."""
@@ -177,6 +194,4 @@ def _sidecar(path: Path, notes: list[str]) -> Text | None:
     """All of the file is this recording's speech, even if its lines have ids."""
     found = read_file(path, Role(is_reference=True))
     notes += found.notes
-    if len(found.clips) != 1:
-        return "\n".join(plain(clip.reference) for clip in found.clips)
-    return found.clips[0].reference
+    return found.clips[0].reference if len(found.clips) == 1 else found.all_said

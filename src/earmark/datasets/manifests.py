@@ -21,7 +21,7 @@ from earmark.datasets.tables import Row
 from earmark.datasets.times import parse_seconds
 from earmark.errors import InputError
 from earmark.records import BASE_CONDITION, Clip
-from earmark.transcript import Seconds, plain
+from earmark.transcript import Seconds
 
 _Entry: TypeAlias = tuple[int, dict[str, Any], Columns]
 
@@ -73,8 +73,8 @@ def read_transcript_rows(rows: Iterable[Row], path: Path, role: Role) -> Transcr
             fix = f"Name the system's output `pred_text`; the other fields are: {some(others)}."
             raise InputError(f"`{columns.text}` is not a system's output. {fix}", path, line)
     by_system = defaultdict(list)
-    for entry in table if has_output else ():
-        if "system" in entry[1] and _is_base(entry[1]):
+    for entry in _in_base_condition(table) if has_output else ():
+        if "system" in entry[1]:
             by_system[str(entry[1]["system"])].append(entry)
     if by_system:
         return Transcripts(path, systems={name: _texts(own, path, True) for name, own in by_system.items()})
@@ -123,16 +123,37 @@ def _with_columns(rows: Iterable[Row]) -> Iterator[_Entry]:
 def _first_system(table: Iterable[_Entry]) -> Iterator[_Entry]:
     """Results of several systems repeat each clip; one system's row for it is enough."""
     owners: dict[str, object] = {}
-    for line, row, columns in table:
+    for entry in _in_base_condition(table):
+        _, row, columns = entry
+        if (
+            not (columns.hypothesis and "system" in row)
+            or owners.setdefault(_clip_key(entry), row["system"]) == row["system"]
+        ):
+            yield entry
+
+
+def _in_base_condition(table: Iterable[_Entry]) -> Iterator[_Entry]:
+    """A run lists each clip again for each further condition and repeat. A user's `condition` is metadata."""
+    in_base, others = set(), []
+    for entry in table:
+        _, row, columns = entry
         if columns.hypothesis and "system" in row:
-            clip = repr([row.get(name) for name in (columns.id, columns.audio, columns.offset)])
-            if not _is_base(row) or owners.setdefault(clip, row["system"]) != row["system"]:
+            key = str(row["system"]), _clip_key(entry)
+            if row.get("condition", BASE_CONDITION) != BASE_CONDITION or row.get("repeat") not in (
+                None,
+                0,
+                "0",
+            ):
+                others.append((key, entry))
                 continue
-        yield line, row, columns
+            in_base.add(key)
+        yield entry
+    yield from (entry for key, entry in others if key not in in_base)
 
 
-def _is_base(row: dict[str, Any]) -> bool:
-    return row.get("condition", BASE_CONDITION) == BASE_CONDITION and row.get("repeat") in (None, 0, "0")
+def _clip_key(entry: _Entry) -> str:
+    _, row, columns = entry
+    return repr([row.get(name) for name in (columns.id, columns.audio, columns.offset)])
 
 
 def _texts(table: list[_Entry], path: Path, outputs: bool) -> Transcripts:
@@ -144,7 +165,7 @@ def _texts(table: list[_Entry], path: Path, outputs: bool) -> Transcripts:
     if not keyed and (table[0][2].offset or (table[0][2].speaker and not table[0][2].hypothesis)):
         return _joined_turns(table, path, outputs)
     for line, row, columns in table:
-        if outputs and row.get("status") in ("failed", "skipped"):
+        if outputs and row.get("status") in ("failed", "skipped") and not row.get(columns.hypothesis):
             row[columns.hypothesis] = None
         if not keyed:
             row["id"], columns = str(len(found.clips) + 1), columns._replace(id="id")
@@ -170,7 +191,7 @@ def _joined_turns(table: list[_Entry], path: Path, outputs: bool) -> Transcripts
     found = Transcripts(path)
     for name, (line, said) in turns.items():
         found.add(Clip(name, reference="\n".join(said)), path, line)
-    return found if len(turns) > 1 and "" not in turns else Transcripts.whole(path, _all_said(found))
+    return found if len(turns) > 1 and "" not in turns else Transcripts.whole(path, found.all_said)
 
 
 def _whole_if_segments(found: Transcripts, path: Path) -> Transcripts:
@@ -183,13 +204,9 @@ def _whole_if_segments(found: Transcripts, path: Path) -> Transcripts:
         for a, b in pairwise(clips)
     ):
         return found
-    whole = Transcripts.whole(path, _all_said(found), [f"{path.name}: its segments are joined as one text."])
+    whole = Transcripts.whole(path, found.all_said, [f"{path.name}: its segments are joined as one text."])
     whole.rows = found
     return whole
-
-
-def _all_said(found: Transcripts) -> str:
-    return "\n".join(plain(clip.reference) for clip in found.clips if clip.reference is not None)
 
 
 def _passed_over(chosen: str, clip: Clip, path: Path) -> list[str]:

@@ -1,9 +1,7 @@
 """What one file leaves in doubt, and the files that it is scored with settle."""
 
 import re
-from collections import Counter
 from collections.abc import Collection
-from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -14,20 +12,63 @@ from earmark.datasets.transcripts.plain_text import TOKEN, by_line, run_parallel
 from earmark.errors import InputError
 from earmark.transcript import Text, plain
 
+_LONG_LIST = 50
+_ENOUGH_CHARACTERS = 20_000
+_NUMBER = re.compile(
+    r"(?:(?:\d+|\b(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|hundred"
+    r"|(?:twen|thir|four|for|fif|six|seven|eigh|nine)(?:teen|ty))\b)[ :-]?)+"
+)
+
 
 def agree_on_rows(sides: list[Transcripts]) -> list[Transcripts]:
     """Numbered lines or segments are rows if the other sides have rows too."""
-    own = [{(c.id, c.offset, c.duration) for c in side.rows.clips} for side in sides if side.rows]
-    if own:
+    prose = [side for side in sides if side.prose]
+    sides = [_unsplit_if_said(side, prose) for side in sides]
+    listed = [(side, side.rows) for side in sides if side.rows]
+    if own := [{(clip.id, clip.offset) for clip in rows.clips} for _, rows in listed]:
         shared = len(own) > 1 and all(2 * len(keys & own[0]) > len(keys) for keys in own[1:])
         spans = set().union(*own)
-        shared = shared and len({name for name, _, _ in spans}) == len(spans)
+        shared = shared and len({name for name, _ in spans}) == len(spans)
+        shared = shared and not any(_words_cross_rows(listed[0], each) for each in listed[1:])
         # A short list is likelier to have been read out, numbers and all.
-        as_long = len(own[0]) >= 10 and all(side.rows or by_line(side, len(own[0])) for side in sides)
+        as_long = (
+            len(own) == 1
+            and len(own[0]) >= 10
+            and all(side.rows or by_line(side, len(own[0])) for side in sides)
+        )
+        as_long = as_long and not any(
+            _says(side.all_said, *(each.all_said for each in listed[0])) for side in sides if not side.rows
+        )
         ids = {clip.id for side in sides if len(side.clips) > 1 for clip in side.clips}
-        agreed = shared or (as_long and len(own) == 1)
-        sides = [settle_ids(side.rows) if side.rows and agreed else rows_among(side, ids) for side in sides]
+        sides = [
+            settle_ids(side.rows) if side.rows and (shared or as_long) else rows_among(side, ids)
+            for side in sides
+        ]
     return _agree_on_plain_text(sides)
+
+
+def _unsplit_if_said(found: Transcripts, prose: list[Transcripts]) -> Transcripts:
+    """`Q1` and `250g` were no ids if a text that is not in rows says them."""
+    if not (found.unsplit and prose):
+        return found
+    ids = {clip.id for clip in found.clips}
+    witnesses = (side.all_said for side in prose if len(with_known_ids(side, ids).clips) == 1)
+    return (
+        found.unsplit
+        if any(_says(each, found.unsplit.all_said, found.all_said) for each in witnesses)
+        else found
+    )
+
+
+def _words_cross_rows(*sides: tuple[Transcripts, Transcripts]) -> bool:
+    """In a dictated list, a misheard number moves words to another item. Each side is whole, then in rows."""
+    from rapidfuzz.distance.Levenshtein import distance
+
+    if not all(whole.prose and len(rows.clips) < _LONG_LIST for whole, rows in sides):
+        return False
+    ours, theirs = ({clip.id: _sounds(clip.reference) for clip in rows.clips} for _, rows in sides)
+    apart = sum(distance(ours.get(key, []), theirs.get(key, [])) for key in ours | theirs)
+    return bool(distance(_sounds(sides[0][0].all_said), _sounds(sides[1][0].all_said)) < apart)
 
 
 def rows_among(found: Transcripts, ids: Collection[str]) -> Transcripts:
@@ -81,8 +122,9 @@ def refuse_copied_reference(found: Transcripts, known: Transcripts, outputs: lis
     rows = found.clips[:20]
     said = {word for clip in rows for word in _words(clip.reference)}
     for name in rows[0].metadata if said else ():
-        beside = {word for clip in rows for word in _words(str(clip.metadata.get(name, "")))}
-        if 2 * len(said & beside) >= len(said) and said != beside and not re.search("(?i)norm|raw", name):
+        values = (clip.metadata.get(name) for clip in rows)
+        beside = {word for value in values if isinstance(value, str) for word in _words(value)}
+        if 2 * len(said & beside) > len(said) and said != beside and not re.search("(?i)norm|raw", name):
             problem = f"its text is the reference itself. If `{name}` is the output, name it `pred_text`."
             raise InputError(problem, found.source)
 
@@ -90,33 +132,41 @@ def refuse_copied_reference(found: Transcripts, known: Transcripts, outputs: lis
 def restore_labels(
     known: Transcripts, sides: list[Transcripts], outputs: list[list[Text | None]], notes: list[str]
 ) -> None:
-    """What looked like speaker labels was speech, if the other side has those words at those places."""
+    """What looked like labels or times was speech, if a text on the other side says it there."""
     restored = []
     for index, clip in enumerate(known.clips if any(side.labelled for side in (known, *sides)) else ()):
-        if own := known.labelled.get(plain(clip.reference)):
-            heard = [_says(texts[index], own[1], clip.reference) for texts in outputs if texts[index]]
-            if heard and 2 * sum(heard) >= len(heard):
-                known.clips[index] = replace(clip, reference=own[1])
-                restored.append(own[0].name)
+        own = known.labelled.get(plain(clip.reference))
+        if own and any(_says(texts[index], own[1], clip.reference) for texts in outputs):
+            known.clips[index] = replace(clip, reference=own[1])
+            restored.append(own[0].name)
         for side, texts in zip(sides, outputs, strict=True):
             own = side.labelled.get(plain(texts[index]))
             if own and _says(known.clips[index].reference, own[1], texts[index]):
                 texts[index] = own[1]
                 restored.append(own[0].name)
     if restored:
-        stale = tuple(f"{name}: not counted as speech: speaker" for name in restored)
+        stale = tuple(f"{name}: not counted as speech:" for name in restored)
         notes[:] = [note for note in notes if not note.startswith(stale)]
-        notes.append(f"Words before a colon count as speech, as both sides have them: {some(restored)}.")
+        notes.append(f"Seeming labels or times count as speech, as both sides have them: {some(restored)}.")
 
 
-def _says(witness: Text | None, labelled: Text, bare: Text | None) -> bool:
-    """Goes by the pairs of words that the labels add. A text with labels of its own shows nothing."""
-    before_colons = re.findall(r"(?<!\w)(\w+)[:：](?!\d)", plain(witness))
-    if len(set(before_colons)) < len(before_colons) or NUMBERED.search(plain(labelled)):
+def _says(witness: Text | None, whole: Text, bare: Text | None) -> bool:
+    """Whether it is nearer to the reading with the doubtful words. With labels of its own, it is not."""
+    from rapidfuzz.distance.Levenshtein import distance
+
+    starts = [plain(text)[:_ENOUGH_CHARACTERS] for text in (witness, whole, bare)]
+    before_colons = re.findall(r"(?<!\w)(\w+)[:：](?!\d)", starts[0])
+    if len(set(before_colons)) < len(before_colons) or NUMBERED.search(starts[1]):
         return False
-    heard, written, spoken = (Counter(pairwise(_words(text))) for text in (witness, labelled, bare))
-    added = written - spoken
-    return 2 * (added & (heard - spoken)).total() > added.total()
+    heard, written, spoken = map(_sounds, starts)
+    # A start that was cut off is compared only as far as the shortest goes.
+    size = min(map(len, (heard, written, spoken))) if _ENOUGH_CHARACTERS in map(len, starts) else None
+    return bool(distance(heard[:size], written[:size]) < distance(heard[:size], spoken[:size]))
+
+
+def _sounds(text: Text | None) -> list[str]:
+    """Its words, with every number alike, as one side may spell it out."""
+    return _words(_NUMBER.sub(" 0 ", plain(text).casefold()))
 
 
 def _words(text: Text | None) -> list[str]:

@@ -10,7 +10,8 @@ from typing import TypeAlias
 from msgspec.structs import replace
 
 from earmark.datasets.dataset import Dataset, Role, Transcripts, some
-from earmark.datasets.formats import left_out, read_transcripts
+from earmark.datasets.folders import left_out
+from earmark.datasets.formats import read_transcripts
 from earmark.datasets.ids import default_id, locate, within_folders
 from earmark.datasets.other_side import agree_on_rows, refuse_copied_reference, restore_labels, rows_among
 from earmark.datasets.transcripts.plain_text import with_known_ids

@@ -4,11 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import TypeAlias
 
 from earmark.datasets.dataset import some
-from earmark.datasets.formats import walk
+from earmark.datasets.folders import walk
 from earmark.datasets.ids import default_id
 from earmark.datasets.times import parse_seconds
 from earmark.errors import InputError
@@ -23,9 +24,12 @@ _SUFFIXES = (".rttm", ".txt", ".lab")
 _OTHER_RTTM_TYPES = frozenset(
     "SPKR-INFO SEGMENT LEXEME NON-LEX NON-SPEECH FILLER EDIT IP SU CB A/P NOSCORE NO_RT_METADATA".split()
 )
-_NOT_SPEECH = re.compile(r"(?i)\W*(?:(?:non?|not)[ _-]?speech|silence|sil|noise|music|pause)\W*")
+_NOT_SPEECH = re.compile(
+    r"(?i)\W*(?:(?:non?|not)[ _-]?speech|no ?energy|ns|silence|sil|noise|music|pause)\W*"
+)
 # A title or a header has no time at its start, nor as a cell of its own.
 _HAS_A_TIME = re.compile(r'^"?-?\.?\d|[\t;,]"?\d[\d.,:]*"?(?:[\t;,]|$)| \d+\.\d+ ')
+_TOUCHING = 0.05
 _AUDACITY = "Write a start, an end and a label, with tabs between, as Audacity exports them."
 
 
@@ -35,7 +39,7 @@ def read_labels(path: Path) -> dict[str, Turns]:
     lines = [(n, line) for n, line in lines if line.strip(",; \t") and not line.startswith((";;", "#"))]
     if path.suffix.lower() == ".rttm" or any(line.startswith("SPEAKER") for _, line in lines[:1]):
         return _rttm(lines, path) or {default_id(path.name): []}
-    return {default_id(path.name): list(_audacity(lines, path))}
+    return {default_id(path.name): _speech(list(_audacity(lines, path)))}
 
 
 def _rttm(lines: Sequence[tuple[int, str]], path: Path) -> dict[str, Turns]:
@@ -52,7 +56,15 @@ def _rttm(lines: Sequence[tuple[int, str]], path: Path) -> dict[str, Turns]:
     return dict(found)
 
 
-def _audacity(lines: Sequence[tuple[int, str]], path: Path) -> Iterator[Span]:
+def _speech(labels: Sequence[tuple[Span, str]]) -> Turns:
+    """Labels 0 and 1 that leave no gap are a detector's no and yes, not two speakers."""
+    is_binary = {name for _, name in labels} == {"0", "1"} and all(
+        abs(after[0] - before[1]) < _TOUCHING for (before, _), (after, _) in pairwise(labels)
+    )
+    return [span for span, name in labels if not (_NOT_SPEECH.fullmatch(name) or (is_binary and name == "0"))]
+
+
+def _audacity(lines: Sequence[tuple[int, str]], path: Path) -> Iterator[tuple[Span, str]]:
     first = next((at for at, (_, line) in enumerate(lines) if _HAS_A_TIME.search(line)), 0)
     if any("duration" in line.lower() for _, line in lines[:first][-1:]):
         raise InputError(f"gives durations where ends belong. {_AUDACITY}", path, lines[first - 1][0])
@@ -68,8 +80,8 @@ def _audacity(lines: Sequence[tuple[int, str]], path: Path) -> Iterator[Span]:
             raise InputError(f"is not a label. {_AUDACITY}", path, number)
         if end < start:
             raise InputError(f"ends at {end:g} s, before it starts at {start:g} s. {_AUDACITY}", path, number)
-        if end > start and not _NOT_SPEECH.fullmatch(cells[2]):
-            yield start, end
+        if end > start:
+            yield (start, end), cells[2]
 
 
 def labels_in(source: Path, clips: Sequence[Clip]) -> list[Turns | None]:
@@ -93,6 +105,9 @@ def labels_in(source: Path, clips: Sequence[Clip]) -> list[Turns | None]:
 def own_labels(clips: Sequence[Clip]) -> list[Turns | None]:
     """From each clip's `rttm_filepath`, or else from a file of labels beside its recording."""
     read = cache(_by_name)
+    recordings = defaultdict(set)
+    for clip in clips:
+        recordings[clip.metadata.get("rttm_filepath") or clip.audio].add(clip.audio)
 
     def of(clip: Clip) -> Turns | None:
         beside = (Path(str(clip.audio)).with_suffix(suffix) for suffix in _SUFFIXES)
@@ -100,7 +115,8 @@ def own_labels(clips: Sequence[Clip]) -> list[Turns | None]:
         if not path:
             return None
         by_name = read(Path(str(path)))
-        turns = next(iter(by_name.values())) if len(by_name) == 1 else _named(by_name, clip)
+        is_its_own = len(recordings.get(path, ())) < 2 or not any(by_name.values())
+        turns = next(iter(by_name.values())) if len(by_name) == 1 and is_its_own else _named(by_name, clip)
         if turns is None:
             raise InputError(f"has labels for {some(list(by_name))}, but none for '{clip.id}'.", path)
         return turns

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from earmark.datasets.columns import columns_of
+from earmark.datasets.ids import MEDIA_SUFFIX
 from earmark.datasets.times import parse_seconds
 from earmark.errors import InputError
 from earmark.text_files import MAX_WHOLE_BYTES, read_lines
@@ -172,6 +173,8 @@ def _is_audacity_label(cells: list[str]) -> bool:
 def _is_heading(cells: list[str], below: list[list[str]]) -> bool:
     """A title, or a header of unknown names: one that names the ids, or is unlike every row below."""
     unlike_ids = _has_no_digit(cells) and not _has_no_digit(below[-1][:1])
+    if MEDIA_SUFFIX.search(cells[0].strip()) and len(cells) > 1:
+        return False
     if "".join(cells[1:]).strip():
         known = columns_of((cells[0].strip(),))
         named = re.search(r"(?i)(?:\b|_)(?:id|name|clip|file|utterance|index|sample|nr|number)\b", cells[0])

@@ -10,6 +10,7 @@ from earmark.audio.noises import BUILT_IN, NoiseSource
 from earmark.audio.sound import Sound
 from earmark.backends.model import Model
 from earmark.errors import StepFailed, StepSkipped
+from earmark.execution.clip_clock import ClipClock
 from earmark.execution.estimate import NotRehearsed, Rehearsal
 from earmark.execution.observer import Advance
 from earmark.execution.steps import Step
@@ -26,6 +27,7 @@ class Job:
     sound: Sound
     condition: str = BASE_CONDITION
     repeat: int = 0
+    clock: ClipClock = field(default_factory=ClipClock)
 
 
 @dataclass(frozen=True)
@@ -46,8 +48,12 @@ class Plan:
         """Condition by condition, so that a spend cap cuts the added ones first."""
         for condition, repeat in product(self.conditions, range(self.repeats)):
             for clip in clips:
-                sound = augment(bench.media.sound(clip), condition, bench.config.seed, self.noises).sound
-                yield Job(clip.id, sound, condition.name, repeat)
+                yield self.job(bench, clip, condition, repeat)
+
+    def job(self, bench: Workbench, clip: Clip, condition: Condition, repeat: int = 0) -> Job:
+        original = bench.media.sound(clip)
+        sound, stretch, delay = augment(original, condition, bench.config.seed, self.noises)
+        return Job(clip.id, sound, condition.name, repeat, ClipClock(original.duration, stretch, delay))
 
 
 class Progress:
@@ -105,7 +111,7 @@ async def attempt(bench: Workbench, system: System, job: Job, advance: Advance) 
     status: Status = "ok"
     recognition = reason = None
     try:
-        recognition = await system.recipe.transcribe(runner, job.sound)
+        recognition = job.clock.recognition(await system.recipe.transcribe(runner, job.sound))
     except (StepFailed, StepSkipped) as error:
         status, reason = "failed" if isinstance(error, StepFailed) else "skipped", str(error)
     progress.finish()

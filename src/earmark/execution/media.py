@@ -19,7 +19,7 @@ from earmark.hardware import usable_cores
 from earmark.records import Clip, Record
 from earmark.storage import file_digest, file_stamp
 from earmark.text_files import is_unicode
-from earmark.transcript import SAMPLE_RATE
+from earmark.transcript import SAMPLE_RATE, Seconds
 
 SPOOL_SECONDS = 20 * 3600
 """How much decoded audio waits on disk (4.6 GB). A larger run goes through it a block at a time."""
@@ -27,6 +27,11 @@ SPOOL_SECONDS = 20 * 3600
 # Manifests round durations, which must not shave the last samples off a whole file.
 _ROUNDING_SECONDS = 0.06
 _OVERRUN_SECONDS = 1.0
+_UNHEARD_SECONDS = 0.5
+_ENDS_LATE = (
+    "The recording goes on after the stated duration of {}, and the rest is not heard. "
+    "To hear all of it, give the duration in seconds or leave it out."
+)
 _FILES_AT_ONCE = 512
 _PROBLEMS_SHOWN = 20
 
@@ -34,6 +39,7 @@ _PROBLEMS_SHOWN = 20
 class _Facts(Record, frozen=True):
     digest: str
     length: int
+    channels: int
     remarks: tuple[str, ...] = ()
 
 
@@ -106,14 +112,32 @@ class Media:
         for clip, heard in zip(clips, measured, strict=True):
             if (clip.duration or 0.0) > (heard.duration or 0.0) + _OVERRUN_SECONDS:
                 names[ENDS_EARLY].append(clip.id)
+            elif self._unheard(heard) > _UNHEARD_SECONDS:
+                names[_ENDS_LATE].append(clip.id)
         self.notes += (remark.format(some(each)) for remark, each in names.items())
 
     def _whole(self, clip: Clip) -> Sound:
         facts = self._facts[str(clip.audio)]
-        return Recording(self._spool, str(clip.audio), facts.digest, facts.length)
+        return Recording(self._spool, str(clip.audio), facts.digest, facts.length, clip.channel)
 
     def _measured(self, clip: Clip) -> Clip:
-        return replace(clip, duration=self.sound(clip).duration, digest=self._facts[str(clip.audio)].digest)
+        facts = self._facts[str(clip.audio)]
+        if 1 < facts.channels <= (clip.channel or 0):
+            problem = f"has {facts.channels} channels, and '{clip.id}' names one beyond them."
+            raise InputError(f"{problem} Mend its `channel`, or rename that field.", clip.audio)
+        stated = clip.duration or 0.0
+        in_whole_seconds = stated % 1 == 0 and 0 < self._unheard(clip) < 1
+        return replace(
+            clip,
+            duration=(self._whole(clip) if in_whole_seconds else self.sound(clip)).duration,
+            digest=facts.digest,
+            channel=clip.channel if facts.channels > 1 else None,
+        )
+
+    def _unheard(self, clip: Clip) -> Seconds:
+        """What its duration leaves of the file, for a clip that nothing else marks as a part."""
+        is_part = clip.offset or clip.recording or not clip.duration
+        return 0.0 if is_part else self._whole(clip).duration - (clip.duration or 0.0)
 
     def _examine(self, name: str) -> _Facts | InputError:
         path = Path(name)
@@ -138,13 +162,13 @@ class Media:
 
     def _decode(self, path: Path, digest: str) -> _Facts:
         remarks = self._remarks.setdefault(digest, set())  # Shared: of two copies, only one is decoded.
-        if read_header(path).audio_tracks > 1:
+        if (header := read_header(path)).audio_tracks > 1:
             remarks.add("Several audio tracks in {}: only the default track was heard.")
         if self._spool.length < SPOOL_SECONDS * SAMPLE_RATE:
             length = self._spool.decoded(path, digest, remarks.add).length
         else:
             length = sum(map(len, decode_blocks(path, remarks.add)))
-        return _Facts(digest, length, tuple(sorted(remarks)))
+        return _Facts(digest, length, header.channels, tuple(sorted(remarks)))
 
 
 def _refuse(problems: list[str]) -> None:

@@ -32,13 +32,15 @@ async def audit_pipelines(bench: Workbench, plan: Plan) -> list[Audit]:
     audits: list[Audit] = []
 
     async def audit(name: str, recipe: SubtitlePipeline, advance: Advance, clip: Clip) -> None:
-        runner, sound = bench.runner(), bench.media.sound(clip)
+        runner, job = bench.runner(), plan.job(bench, clip, plan.conditions[0])
         languages = undone = None
         with suppress(StepFailed, StepSkipped):  # The report then shows these figures as unknown.
             if language_labels(clip) and recipe.options.denoise is not None:
-                languages = tuple(await witnesses[recipe.listening].languages_when_denoised(runner, sound))
+                languages = tuple(
+                    await witnesses[recipe.listening].languages_when_denoised(runner, job.sound)
+                )
             if clip.reference is not None and not recipe.model.hosted:
-                undone = tuple(await recipe.undone(runner, sound))
+                undone = tuple(map(job.clock.record, await recipe.undone(runner, job.sound)))
         audits.append(Audit(name, clip.id, languages, undone))
         advance(1)
 

@@ -13,7 +13,7 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from earmark.errors import InputError
-from earmark.journal import PRIVATE, Written, entries_in, is_run_folder, journal_of
+from earmark.journal import DIGEST_LENGTH, PRIVATE, Written, entries_in, is_run_folder, journal_of
 from earmark.runfolder.data import ATTEMPTS_FILE, RunData, write_rows
 from earmark.storage import file_digest
 
@@ -27,8 +27,6 @@ RUN_FILES = (
     "run.json",
 )
 
-_DIGEST_LENGTH = 16
-
 
 class OutputFolder:
     """Files are written to a staging folder and moved in by `commit`; until then the old ones stand."""
@@ -40,6 +38,7 @@ class OutputFolder:
         self._journal = journal_of(path)
         self._made: set[str] = set()
         self._digests: dict[str, str] = {}
+        self._sources: dict[str, str] = {}
         self._is_new = not path.exists()
         if taken := {name for name in names if (path / name).exists()}:
             for name in sorted(taken.difference(entry.name for entry in entries_in(self.path))):
@@ -80,7 +79,11 @@ class OutputFolder:
         content = content.encode() if isinstance(content, str) else content
         with open(self._staged(name), "wb") as file:  # noqa: PTH123
             file.write(content)
-        self._digests[name] = hashlib.sha256(content).hexdigest()[:_DIGEST_LENGTH]
+        self._digests[name] = hashlib.sha256(content).hexdigest()[:DIGEST_LENGTH]
+
+    def set_source(self, stem: str, source: str) -> None:
+        """Files of this stem that came from another source will be set aside, not replaced."""
+        self._sources[stem] = source
 
     def earlier_table(self, name: str) -> bytes:
         """What the run that is about to be replaced has in that table."""
@@ -106,15 +109,28 @@ class OutputFolder:
         start with one of `keep`.
         """
         entries = set(entries_in(self.path))
+        foreign = {
+            entry for entry in entries if entry.source and self._source(entry.name) not in ("", entry.source)
+        }
+        notes = [
+            f"{file} was of another recording; it is kept as {_set_aside(file, 'earlier').name}."
+            for file in sorted({self.path / entry.name for entry in foreign})
+            if file.is_file()
+        ]
+        entries -= foreign
         before = {entry[:2] for entry in entries}
         staged = {
-            name: Written(name, self._digests.get(name) or _digest(self._staging / name), not replace_all)
+            name: Written(
+                name,
+                self._digests.get(name) or _digest(self._staging / name),
+                not replace_all,
+                self._source(name),
+            )
             for name in _files_under(self._staging)
         }
         # The journal is extended first, so that a crash below leaves no file unaccounted for.
         with self._journal.open("ab") as journal:
             write_rows(journal, staged.values())
-        notes = []
         kept = {
             entry
             for entry in entries
@@ -135,6 +151,9 @@ class OutputFolder:
         self.stage("journal").replace(self._journal)
         return notes
 
+    def _source(self, name: str) -> str:
+        return self._sources.get(name.rpartition(".")[0], "")
+
     def _staged(self, name: str) -> str:
         """A run may write a million transcripts, and a `Path` for each takes as long as writing it."""
         parent = name.rpartition("/")[0]
@@ -149,7 +168,7 @@ class OutputFolder:
 
 
 def _digest(file: Path) -> str:
-    return file_digest(file)[:_DIGEST_LENGTH]
+    return file_digest(file)[:DIGEST_LENGTH]
 
 
 def _files_under(folder: Path) -> Iterator[str]:
@@ -176,6 +195,6 @@ def _remove(file: Path, root: Path) -> None:
         parent.rmdir()
 
 
-def _set_aside(file: Path) -> Path:
-    names = (file.with_name(f"{file.stem}.yours{number or ''}{file.suffix}") for number in count())
+def _set_aside(file: Path, mark: str = "yours") -> Path:
+    names = (file.with_name(f"{file.stem}.{mark}{number or ''}{file.suffix}") for number in count())
     return file.rename(next(name for name in names if not name.exists()))

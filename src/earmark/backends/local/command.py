@@ -78,10 +78,7 @@ class CommandBackend(LocalBackend[CommandOptions]):
         """The revision covers the program, each file on its command line, and what their Python imports."""
         executable = self._executable()
         values = [value for word in self._arguments for value in (word, word.partition("=")[2])]
-        # Unlike pathlib's, these say no to an argument that is too long to be a path.
-        named = [*filter(os.path.isfile, values), *filter(os.path.isdir, values)]
-        named = [each for each in named if not each.startswith("/dev/")]
-        paths = [executable, *(Path(each).absolute() for each in named)]
+        paths = [executable, *sources.named_paths(values)]
         for script in [path for path in paths if path.suffix == ".py"]:
             paths += sources.with_imports([script], script.parent)
         for flag, module in pairwise(self._arguments):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import importlib.util
 import inspect
+import re
 import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -22,6 +23,11 @@ from earmark.transcript import SAMPLE_RATE, Segment, Transcript
 if TYPE_CHECKING:
     from earmark.audio.sound import Samples
 
+# Any other path may be one that the function writes to, such as a log.
+_WEIGHTS = re.compile(
+    r"(?i)^\w*(?:model|checkpoint|ckpt|weights|adapter|vocab|config)\w*="
+    r"|\.(?:pth?|bin|ckpt|onnx|nemo|safetensors|gguf|npz|pkl|arpa)$"
+)
 _LOCATE = """
 import importlib.util, sys
 spec = importlib.util.find_spec(sys.argv[1])
@@ -57,12 +63,13 @@ class PythonBackend(LocalBackend[PythonOptions]):
         return {"function": self.model, "arguments": self.options.extra}
 
     def prepare(self) -> Checkpoint:
-        """The path is the folder to import from. The revision covers the source and what it imports there."""
+        """The path is the folder to import from. The revision covers source, imports and weights."""
         root, files = self._find()
         if self.options.python is None:
             self._check_source(files[-1])
         files = [*sources.with_imports(files, root), *sources.watched(self.options.watch)]
-        return Checkpoint(str(root), sources.revision_of(files))
+        weights = (value for name, value in self.options.extra.items() if _WEIGHTS.search(f"{name}={value}"))
+        return Checkpoint(str(root), sources.revision_of([*files, *sources.named_paths(weights)]))
 
     def _find(self) -> tuple[Path, list[Path]]:
         if self._is_file:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import ast
+import os
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
 from earmark.backends.checkpoints import local_checkpoint
@@ -13,16 +15,29 @@ from earmark.storage import file_stamp, text_digest
 LONGEST_SECONDS = 3600
 """What the user's code is given at once. Its own limit is unknown; this one bounds memory."""
 
+_MOST_FILES = 20_000
+
+
+def named_paths(values: Iterable[object]) -> list[Path]:
+    """Those of a command's arguments, or a function's, that are a file or folder."""
+    texts = [value for value in values if isinstance(value, str) and not value.startswith("/dev/")]
+    # Unlike pathlib's, these say no to an argument that is too long to be a path.
+    paths = [path for path in map(os.path.expanduser, texts) if os.path.isfile(path) or os.path.isdir(path)]  # noqa: PTH112, PTH113
+    return [Path(path).absolute() for path in paths]
+
 
 def revision_of(paths: Iterable[Path]) -> str:
     """Of files by their content. A folder may be large, so it goes by the sizes and dates of its files."""
-    parts = [
-        " ".join(file_stamp(file) for file in sorted(path.iterdir()) if file.is_file())
-        if path.is_dir()
-        else str(local_checkpoint(path).revision)
-        for path in paths
-    ]
+    parts = [_stamps(path) if path.is_dir() else str(local_checkpoint(path).revision) for path in paths]
     return text_digest(" ".join(parts))[:40]
+
+
+def _stamps(folder: Path) -> str:
+    from earmark.datasets.folders import walk  # Workers under other interpreters import this module.
+
+    inside = (file for _, _, files in walk(folder, with_exports=False, strict=False) for file in files)
+    files = islice((file for file in inside if file.suffix != ".pyc" and file.is_file()), _MOST_FILES)
+    return " ".join(map(file_stamp, files))
 
 
 def watched(paths: Iterable[str]) -> list[Path]:

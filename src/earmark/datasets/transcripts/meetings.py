@@ -29,10 +29,11 @@ NUMBERED = re.compile(
     r"(?:speaker|spk|participant|화자|참석자|话者|話者)(?:[ _]?\d+|[ _][A-Z])", re.IGNORECASE
 )
 # Other tools' ways to mark a turn, and the plain way that each is read as: a timecode with its frame,
-# a range in seconds, and a numbered speaker on a line of their own.
+# a range in seconds, the Markdown of `transcribe`, and a numbered speaker on a line of their own.
 _OTHER_MARKS = (
     (re.compile(r"\b(\d\d)[:;](\d\d)[:;](\d\d)[:;]\d\d\b"), r"\1:\2:\3"),
     (re.compile(r"(?m)^\[ ?\d+\.\d+s? ?(?:-+>?|–) ?\d+\.\d+s?\]"), "[0:00]"),
+    (re.compile(rf"(?m)^\[({CLOCK})~{CLOCK}(?:\|[^\]\n]*)?\]"), r"[\1]"),
     (re.compile(rf"(?m)^(?i:{NUMBERED.pattern})(?= *$)"), r"\g<0>:"),
 )
 _NUMBERED_TURN = re.compile(rf"(?i)\b{NUMBERED.pattern}[:：] ?")
@@ -48,7 +49,9 @@ _PRESENCE = (" joined the meeting", " left the meeting")
 # Teams ends with "Ann stopped transcription", in the user's language.
 _TRANSCRIPTION = re.compile(r"(?i)trans[ck]ri|trascri|транскри|文字起こし|전사|기록|听录|转录")
 _SENTENCE_END = re.compile(r"[.?!。]$")
-_SAID = re.compile(r"(?:\b(?:said|says|asked|replied)|[说說问問答曰]道?)$")
+_SAID = re.compile(
+    r"(?:\b(?:said|says|asked|replied|sagte|fragte|dijo|preguntó|dit|disse)|[说說问問答曰]道?)$"
+)
 _PARTICLES = frozenset("al bin da de del della der di dos du el la le van von y".split())
 # What prose and headings put before a colon.
 _NOT_NAMES = frozenset(
@@ -106,8 +109,9 @@ def spoken_text(text: str, path: Path) -> Transcripts:
     left_out += ["time stamps"] * stamped + [f"the heading '{lines[0].raw[:40]}'"] * bool(title)
     said = "\n".join(filter(None, speech))
     found = Transcripts.whole(path, said, [f"{path.name}: not counted as speech: {'; '.join(left_out)}."])
-    if speakers and not cued:
-        kept = "\n".join(line.unstamped for line in lines[title * stamped :])
+    if not cued:
+        is_sure = any(line.sure for line in lines)
+        kept = "\n".join(line.unstamped for line in lines[title:]) if is_sure else text
         found.labelled[said] = path, _BRACKETED_STAMP.sub(" ", kept)
     return found
 
@@ -163,8 +167,9 @@ def _with_plain_marks(text: str) -> str:
     for pattern, plain in _OTHER_MARKS:
         if pattern.search(text, 0, _START_CHARACTERS):
             text = pattern.sub(plain, text)
-    # One "(3:16)" may be a verse.
-    if len(_ROUND_STAMP.findall(text, 0, _START_CHARACTERS)) > 2:
+    # In the middle of a text, "(3:16)" may be a verse.
+    stamps = _ROUND_STAMP.findall(text, 0, _START_CHARACTERS)
+    if len(stamps) > 2 and (stamps[0].startswith(("0:", "00:")) or re.search(r"(?m)^\(\d", text)):
         text = _ROUND_STAMP.sub(r"[\1]", text)
     return text
 
@@ -217,7 +222,9 @@ def _has_stamps(lines: list[_Line], times: list[float]) -> bool:
     marks = sum(map(_marks_turn, lines))
     rising = len(times) > 1 and all(earlier <= later for earlier, later in pairwise(times))
     on_every_line = len(times) == len(lines) and (times[0] < 60 or lines[0].raw[:8].count(":") == 2)
-    return rising and (marks > 1 or on_every_line)
+    # A few verses or times of day may stand on lines of their own in prose.
+    is_series = rising and (times[0] < 60 or _marks_turn(lines[0]) or (marks > 3 and 10 * marks > len(lines)))
+    return (is_series and marks > 1) or (rising and on_every_line)
 
 
 def _marks_turn(line: _Line) -> bool:

@@ -22,22 +22,39 @@ _NUMBER = re.compile(r"[\d.,/-]+")
 _SURE_ID = re.compile(r"(?i:utt)\w*\d|(?:u|id|clip|seg|sample)[-_]?\d+|\d+(?:[-_]\d+)+[-_]\d{4}")
 # Scripts that are written without spaces count by the character.
 TOKEN = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\W\u0e00-\u0eff\u3040-\u9fff]+")
+_BULLET = re.compile(r"[^\w\s]\t")
+_STRAY_TAB = re.compile(r"(?:[^\W\d_]+[.,]? )+(?:[^\W\d_]+ [^\W\d_]+\W?|[^\W\d_]+[.,])\t")
+_TIMIT = re.compile(r"0 \d{4,7} (?=\D.*\s*\Z)")
 _BLOCK_LINES = 40
 
 
 def read_text_file(path: Path, role: Role) -> Transcripts:
     """Goes by content, since `.txt`, `.ref` and `.hyp` hold anything."""
     text = read_text(path)
+    if numbers := _TIMIT.match(text):
+        note = f"{path.name}: its first two numbers are taken as TIMIT's, and not as speech."
+        return Transcripts.whole(path, text[numbers.end() :].strip(), [note])
+    if path.suffix.lower() == ".md":
+        text = re.sub(r"\A\s*# .*", "", text)
     lines = text.removesuffix("\n").split("\n")
     if suffix := _disguised_format(lines, path):
-        return reader_of(suffix)(path, role)
-    named = path.name == "text" or path.name.endswith(".trans.txt")
-    if named or (look_like_ids(_first_words(lines), path.stem) and not _all_alike(lines)):
-        return read_id_lines(lines, path) if named else _below_title(lines, path)
+        found = reader_of(suffix)(path, role)
+        return _with_unsplit(found, lines, path) if suffix in (".csv", ".tsv") else found
+    if path.name == "text" or path.name.endswith(".trans.txt"):
+        return read_id_lines(lines, path)
+    if look_like_ids(_first_words(lines), path.stem) and not _all_alike(lines):
+        return _with_unsplit(_below_title(lines, path), lines, path)
     found = spoken_text(text, path)
     found.prose = None if found.notes else lines
     found.rows = _marked_rows(lines, path)
     return found
+
+
+def _with_unsplit(rows: Transcripts, lines: list[str], path: Path) -> Transcripts:
+    if len(rows.clips) > 1 and not _SURE_ID.fullmatch(rows.clips[0].id) and not rows.clips[0].audio:
+        rows.unsplit = Transcripts.whole(path, "\n".join(lines).strip())
+        rows.unsplit.prose = lines
+    return rows
 
 
 def _marked_rows(lines: list[str], path: Path) -> Transcripts | None:
@@ -47,7 +64,7 @@ def _marked_rows(lines: list[str], path: Path) -> Transcripts | None:
     for number, line in enumerate(lines, 1):
         if (mark := _MARKED_ID.match(line)) and not NUMBERED.fullmatch(mark[1]):
             rows.add(Clip(mark[1], reference=line[mark.end() :].strip()), path, number)
-        elif number == title and len(lines) > number + 2:
+        elif number == title and len(lines) > number + 2 and line.rstrip()[-1] not in ".?!。":
             rows.notes.append(f"{path.name}: line {title} is taken as a heading.")
         elif line.strip():
             return None
@@ -68,6 +85,8 @@ def _disguised_format(lines: list[str], path: Path) -> str | None:
         return ".json"
     if any(sum(map(bool, columns_of(tuple(line.split("\t"))))) > 1 for line in head[:5] if "\t" in line):
         return ".tsv"
+    if all(_BULLET.match(line) for line in head) or (len(head) == 1 and _STRAY_TAB.match(head[0])):
+        return None
     if all(re.match(r"[^\t:]{1,200}\t(?!\d+:\d)|\S+$", line) for line in head) and "\t" in head[0]:
         return ".tsv"
     cells = [m[1] if (m := _FIRST_CELL.match(line)) else "" for line in head if re.search(r"\w", line)]
@@ -113,6 +132,8 @@ def look_like_ids(words: Sequence[str], stem: str = "") -> bool:
         return True
     if len(words) < 2:
         return any(_SURE_ID.fullmatch(word) or (word == stem and _is_code(word)) for word in words)
+    if len(set(words)) == 1 and not words[0].islower() and not _SURE_ID.fullmatch(words[0]):
+        return False
     ids = [word for word in words if _ID.fullmatch(word)]
     # A long file with a stray line is still rows, and then that line is reported.
     if len(ids) < 0.9 * len(words):

@@ -71,8 +71,13 @@ def language_code(tag: str | None) -> str | None:
 
 
 def known_language(tag: str | None) -> str | None:
-    """None for a tag such as `auto`, `und` or a back end's own code, which says nothing about the text."""
-    return code if (code := language_code(tag)) in SCRIPTS else None
+    """None for a tag such as `auto`, `und` or a misspelt name. An ISO code counts, listed here or not."""
+    code = language_code(tag) or ""
+    return (
+        code
+        if re.fullmatch("[a-z]{2,3}", code) and code not in ("und", "mul", "unk", "zxx", "any", "xx")
+        else None
+    )
 
 
 def is_character_scored(language: str | None) -> bool:
