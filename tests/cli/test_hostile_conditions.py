@@ -194,3 +194,12 @@ def test_a_folder_of_recordings_may_be_its_own_output_again_and_again():
     for _ in range(2):
         results = earmark.run(".", "tones:a", output=".", plot=False)
         assert (results.systems[0].clips, results.notes) == (1, [])
+
+
+def test_a_report_needs_no_working_cache():
+    earmark_command(
+        "run", write_manifest("set", ["ant bee"]), "-s", "tones:a?deaf_to=bee", "-o", "out", "--no-plot"
+    )
+    Path(os.environ["EARMARK_CACHE"], "steps.sqlite").write_bytes(b"not a database" * 99)
+    earmark_command("report", "out")
+    assert "T2dnU" in Path("out/report.html").read_text("utf-8")  # An Ogg stream in base 64.

@@ -126,3 +126,32 @@ def test_the_hub(tmp_path):
     assert (pattern, file) == ("one two", "three")
     assert "Name one: hf://datasets/org/set/data/test*.parquet, " in whole
     assert "cannot be listed" in unknown
+
+
+@pytest.mark.parametrize("columns", [{}, {"id": [1, 2]}])
+@pytest.mark.parametrize("names", [(None, None), ("audio.wav", "audio.wav"), ("a.wav", "b.wav")])
+def test_ids_that_repeat_across_files_are_told_apart(write, names, columns):
+    for name in "de/test-0", "de/test-1", "fr/test-0":
+        write(f"set/{name}.parquet", parquet(*names, **columns))
+    assert len({clip.id for clip in load_clips(["set"]).clips}) == 6
+
+
+def test_only_the_test_split_of_a_folder_is_read(write):
+    for split in "test", "train":
+        write(f"set/data/{split}-00000-of-00001.parquet", parquet(f"{split}.wav"))
+    found = load_clips(["set"])
+    assert [clip.id for clip in found.clips] == ["test"] and "not of the test split" in found.notes[0]
+
+
+def test_the_column_called_audio_is_heard_and_ignored_segments_are_not(write):
+    sounds = [{"bytes": b"prompt", "path": None}] * 2
+    columns = {
+        "prompt": sounds,
+        "audio": [b"said", b"gap"],
+        "text": ["one", "ignore_time_segment_in_scoring"],
+    }
+    pq.write_table(pa.table(columns), "a.parquet")
+    assert [Path(clip.audio).read_bytes() for clip in load_clips(["a.parquet"]).clips] == [b"said"]
+    pq.write_table(pa.table({"clean": sounds, "noisy": sounds}), "b.parquet")
+    with pytest.raises(InputError, match="several columns of audio: clean, noisy"):
+        load_clips(["b.parquet"])

@@ -26,7 +26,7 @@ def test_a_regression_trips_the_gate_unless_it_is_within_the_margin():
     report = earmark.compare(base, new)
     assert (report.exit_status, report.changes[0].difference) == (1, pytest.approx(0.04))
     assert earmark.compare(base, new, margin=0.03).exit_status == 1
-    assert earmark.compare(base, new, margin=0.05).exit_status == 0
+    assert earmark.compare(base, new, margin=0.04).exit_status == 0
     better = earmark.compare(new, base)
     assert (better.exit_status, better.changes[0].verdict) == (0, "better")
     assert earmark_command("compare", base, new, status=1).stdout.startswith("## Comparison\n\n**Failed:")
@@ -125,3 +125,11 @@ def test_a_report_replaces_a_copy_but_not_another_run():
     with pytest.raises(earmark.InputError, match="holds another run"):
         earmark.report(first, output=second)
     assert earmark.report(second).systems[0].name == "b"
+
+
+def test_losing_a_few_of_many_speakers_fails_the_gate():
+    many = {"metadata": {"speaker": list("abcdefghijkl")}}
+    base, new = folder("base", many, a=GOOD), folder("new", many, a=[100, 100, *GOOD[2:]])
+    (change,) = earmark.compare(base, new).changes
+    assert (change.regression, change.p > 0.05) == (True, True)
+    assert earmark.compare(base, folder("slightly", many, a=[20, 20, *GOOD[2:]])).passed

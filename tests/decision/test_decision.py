@@ -30,7 +30,7 @@ def test_the_decision_names_the_cheapest_of_the_most_accurate_and_the_break_even
     assert results.decision.sentence == (
         "Use B. It is as accurate as A (difference 0.0 points, 95% interval −0.2 to 0.2), at half the cost. "
         "Above an estimated 4,056 hours a month, self-hosting C on a reserved machine is cheaper, "
-        "though less accurate. On demand it is cheaper at any volume."
+        "though less accurate. On demand, C is cheaper at any volume."
     )
     assert results.to_dict()["winners"] == {"accuracy": ["A", "B"], "speed": ["A"], "cost": ["C"]}
 

@@ -1,7 +1,9 @@
 """Recordings over a service's limits arrive whole: no word lost, none doubled."""
 
+import gc
 from pathlib import Path
 
+import httpx
 import pytest
 
 from earmark.audio.encode import write_audio
@@ -95,3 +97,14 @@ def test_two_hours_pass_every_limit(serve):
     assert heard[0].transcript.segments[-1].end == pytest.approx(7199.9, abs=0.02)
     assert {request.status for request in service.requests} == {200}
     assert any(request.usage.get("output_tokens") == 2000 for request in service.requests)
+
+
+def test_sent_audio_does_not_wait_for_the_garbage_collector(serve):
+    system = serve().system("deepgram:nova-3")
+    gc.collect()
+    gc.disable()
+    try:
+        attempts_on([TEXT], system)
+        assert not [each for each in gc.get_objects() if type(each) is httpx.Request]
+    finally:
+        gc.enable()

@@ -206,3 +206,22 @@ def test_the_corrected_reference_reads_back_and_is_not_corrected_twice(tmp_path)
     assert results.systems[0].substitutions == 2 and results.listening.fixes == []
     texts = [json.loads(line)["text"] for line in file.read_text().splitlines()]
     assert texts == ["The cat sat, and purred.", *references[1:]]
+
+
+def decided_by_ear(tmp_path, systems):
+    evaluation = evaluation_of(systems)
+    answers = true_answers(evaluation, TRUTH, [each.span for each in disputes_of(evaluation).spans])
+    file = save(tmp_path / "a.json", evaluation, disputes=answers)
+    return earmark.report(write_run(tmp_path / "run", systems, plot=False), corrections=file)
+
+
+def test_no_winner_by_ear_rests_on_an_outage(tmp_path):
+    results = decided_by_ear(tmp_path, SYSTEMS | {"better": [*TRUTH[:11], *[None] * 5]})
+    assert results.listening.ranking.winners == ["better"]
+    assert results.winners.accuracy == ["worse", "better"] and "better failed 5" in results.decision.sentence
+
+
+def test_a_lead_within_chance_is_no_proof_of_equality(tmp_path):
+    results = decided_by_ear(tmp_path, {"worse": [SYSTEMS["worse"][0], *TRUTH[1:]], "better": TRUTH})
+    low, high = results.ranking.pairs[0].interval
+    assert low <= 0 and high > 0.01

@@ -71,3 +71,10 @@ def test_a_broken_folder_is_explained(local, file, content, message):
     (local / file).write_text(content) if content else (local / file).unlink()
     with pytest.raises(InputError, match=message):
         ctranslate2_folder(str(local))
+
+
+def test_a_damaged_conversion_is_made_again(local):
+    weights = ctranslate2_folder(str(local)) / "model.bin"
+    size = weights.stat().st_size
+    weights.write_bytes(b"half")
+    assert (ctranslate2_folder(str(local)) / "model.bin").stat().st_size == size

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Literal
 
-from earmark.analysis.by_ear.listening import Listening, find_listening
+from earmark.analysis.by_ear.listening import Listening, find_listening, rank_by_ear
 from earmark.analysis.choice.contests import rank_accuracy, rank_speed, timed_alike
 from earmark.analysis.choice.decision import Field, Winners, strongest
 from earmark.analysis.choice.recommendation import Decision, recommend
@@ -67,7 +67,7 @@ def analyse(evaluation: Evaluation) -> Findings:
         {
             "early stop": early_stop.ranking if early_stop and is_accuracy else None,
             "reference": by_reference,
-            "listening": listening.ranking if listening else None,
+            "listening": rank_by_ear(evaluation, listening) if listening else None,
             "proxy judge" if judging and judging.proxy else "judge": judging.ranking if judging else None,
         }
     )

@@ -31,10 +31,8 @@ MEDIA_SUFFIXES = frozenset(
 )
 """What counts as a recording inside a folder. A file that is named outright may have any suffix."""
 
-ENDS_EARLY = (
-    "The recording ends before the stated duration of {}. "
-    "If it was cut short, the missing words count against every system."
-)
+_IF_CUT_SHORT = "If it was cut short, the missing words count against every system."
+ENDS_EARLY = f"The recording ends before the stated duration of {{}}. {_IF_CUT_SHORT}"
 
 # These state their length; for others FFmpeg may guess it from the bit rate.
 _FORMATS_WITH_EXACT_LENGTH = ("mov", "flac", "matroska")
@@ -154,7 +152,7 @@ def _frames(container: InputContainer, stream: AudioStream, remark: Remark) -> I
     if damaged > max(_FEW_PACKETS, (1 - _LEAST_SHARE) * packets):
         raise av.InvalidDataError(0, f"{damaged:,} of its {packets:,} frames do not decode")
     if damaged:
-        remark("A few damaged frames in {} were passed over.")
+        remark(f"A few damaged frames in {{}} were passed over. {_IF_CUT_SHORT}")
 
 
 def _frame_shape(frame: AudioFrame) -> tuple[int, str, str]:

@@ -18,8 +18,12 @@ _SAMPLE_BYTES = 4
 class Spool:
     def __init__(self) -> None:
         # The file has no name, so even a killed run leaves nothing. The system's temporary folder may be RAM.
-        store_folder().mkdir(parents=True, exist_ok=True)
-        self._file = tempfile.TemporaryFile(dir=store_folder())  # noqa: SIM115
+        try:
+            store_folder().mkdir(parents=True, exist_ok=True)
+            self._file = tempfile.TemporaryFile(dir=store_folder())  # noqa: SIM115
+        except OSError as error:
+            problem = f"cannot be written to ({error.strerror}). Point EARMARK_CACHE at another folder."
+            raise InputError(problem, store_folder()) from None
         self._file_lock = threading.Lock()
         self._decoding = [threading.Lock() for _ in range(64)]
         self._recordings: dict[str, Sound] = {}

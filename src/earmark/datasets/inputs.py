@@ -17,7 +17,7 @@ from earmark.datasets.ids import default_id, settle_ids
 from earmark.datasets.json_files import json_rows
 from earmark.datasets.manifests import read_manifest, with_numbers
 from earmark.datasets.pairing import attach_references, check_alternatives
-from earmark.datasets.parquet import read_hub, read_parquet
+from earmark.datasets.parquet import other_splits, read_hub, read_parquet
 from earmark.datasets.tables import table_rows
 from earmark.errors import InputError
 from earmark.records import Clip
@@ -68,6 +68,7 @@ class _Loader:
         self._limit = limit
         self._whole = whole
         self._media: set[Path] = set()
+        self._parquet_ids: set[str] = set()
         self.empty_texts: list[str] = []
 
     def load(self, name: str) -> None:
@@ -75,7 +76,7 @@ class _Loader:
         suffix = path.suffix.lower()
         if name.startswith("hf:/"):
             # A Path has lost one of the two slashes.
-            for part in read_hub(re.sub("^hf:/+", "hf://", name), self._parquet_rows):
+            for part in read_hub(re.sub("^hf:/+", "hf://", name), self._parquet_rows, self._parquet_ids):
                 self._take(part)
         elif "://" in name:
             raise InputError("is an address. Download it and name the file.", name)
@@ -84,7 +85,7 @@ class _Loader:
         elif path.name == "wav.scp":
             self._take(read_kaldi(path.parent))
         elif suffix == ".parquet":
-            self._take(read_parquet(path, self._parquet_rows))
+            self._take(read_parquet(path, self._parquet_rows, self._parquet_ids))
         elif suffix in (".jsonl", ".json", ".ndjson"):
             self._take(read_manifest(islice(json_rows(path), self._room), path))
         elif suffix in (".csv", ".tsv"):
@@ -133,6 +134,7 @@ class _Loader:
     def _load_folder(self, root: Path) -> None:
         notes: list[str] = []
         strays: list[Path] = []
+        unwanted: set[Path] | None = None
         for folder, folders, files in walk(root, with_exports=False):
             if self._room == 0:
                 break
@@ -144,7 +146,10 @@ class _Loader:
                 self._load_table(table)
                 folders.clear()
             else:
-                strays += self._load_files(files, notes)
+                if unwanted is None and any(file.suffix == ".parquet" for file in files):
+                    unwanted = other_splits(root)
+                    self.found.notes += left_out(sorted(unwanted), root, "as not of the test split")
+                strays += self._load_files([file for file in files if file not in (unwanted or ())], notes)
         self._drop_listed_recordings()
         self.found.notes += few(notes) + left_out(strays, root, "as neither recordings nor their .txt")
 
@@ -173,7 +178,7 @@ class _Loader:
             if self._room == 0:
                 return
             if file.suffix.lower() == ".parquet":
-                self._take(read_parquet(file, self._parquet_rows))
+                self._take(read_parquet(file, self._parquet_rows, self._parquet_ids))
             elif file.suffix.lower() in MEDIA_SUFFIXES:
                 name = default_id(file.name)
                 clip = listed.get(name, Clip(name))

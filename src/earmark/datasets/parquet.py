@@ -18,13 +18,23 @@ from earmark.errors import InputError, MissingRequirement, install_command
 from earmark.storage import dataset_audio_folder, write_whole
 
 _BATCH_ROWS = 16
+_SPLIT = re.compile(r"(?<![a-z])(test|train|validation|valid|dev)(?![a-z])")
+_IGNORED = "ignore_time_segment_in_scoring"
 
 
-def read_parquet(path: Path, limit: int | None) -> Transcripts:
-    return _read(lambda: path.open("rb"), path, limit)
+def read_parquet(path: Path, limit: int | None, taken: set[str]) -> Transcripts:
+    """`taken` holds the ids that earlier files of the data set used, and gains this one's."""
+    return _read(lambda: path.open("rb"), path, limit, taken)
 
 
-def read_hub(address: str, limit: int | None) -> Iterator[Transcripts]:
+def other_splits(root: Path) -> set[Path]:
+    """Beside a test split, the files of the others: a system may have been trained on them."""
+    splits = {file: _SPLIT.findall(file.relative_to(root).as_posix()) for file in root.rglob("*.parquet")}
+    has_test = any(names[-1:] == ["test"] for names in splits.values())
+    return {file for file, names in splits.items() if has_test and names and names[-1] != "test"}
+
+
+def read_hub(address: str, limit: int | None, taken: set[str]) -> Iterator[Transcripts]:
     """`hf://datasets/OWNER/NAME[@REVISION]/PATH`, where PATH is a file, a folder or a pattern."""
     from huggingface_hub import HfFileSystem
 
@@ -42,19 +52,19 @@ def read_hub(address: str, limit: int | None) -> Iterator[Transcripts]:
             f"has several parts. Name one: {choices}." if files else "holds no Parquet files.", address
         )
     for name in sorted(files):
-        yield (found := _read(partial(hub.open, name, "rb"), Path(name), limit))
+        yield (found := _read(partial(hub.open, name, "rb"), Path(name), limit, taken))
         if limit is not None and (limit := limit - len(found.clips)) <= 0:
             return
 
 
-def _read(open_file: Callable[[], IO[bytes]], path: Path, limit: int | None) -> Transcripts:
+def _read(open_file: Callable[[], IO[bytes]], path: Path, limit: int | None, taken: set[str]) -> Transcripts:
     try:
         from pyarrow.parquet import ParquetFile
     except ImportError:
         raise MissingRequirement(f"Parquet needs pyarrow: {install_command('parquet')}", path) from None
     try:
         with open_file() as file:
-            rows = list(islice(_rows(ParquetFile(file), path), limit))
+            rows = list(islice(_rows(ParquetFile(file), path, taken), limit))
     except InputError:
         raise
     except Exception as error:  # From Arrow, the disk or the network.
@@ -62,37 +72,54 @@ def _read(open_file: Callable[[], IO[bytes]], path: Path, limit: int | None) -> 
     return read_manifest(rows, path)
 
 
-def _rows(file: Any, path: Path) -> Iterator[Row]:
+def _rows(file: Any, path: Path, taken: set[str]) -> Iterator[Row]:
     """A row's number stands in for its line."""
     schema = file.schema_arrow
-    embedded = next(
-        (f.name for f in schema if f.type.num_fields and "bytes" in [c.name for c in f.type]), None
-    )
-    columns = columns_of(tuple(schema.names))
+    columns, embedded = columns_of(tuple(schema.names)), _audio_column(schema, path)
     labels = _class_labels(schema.metadata or {})
     # FLEURS numbers its sentences in `id`, and several people read each one.
     ids = file.read([columns.id])[0].to_pylist() if columns.id else []
-    renamed = {columns.id: f"source_{columns.id}"} if len(set(ids)) < len(ids) else {}
+    are_distinct = len(set(ids)) == len(ids) and taken.isdisjoint(map(str, ids))
+    renamed = {} if are_distinct else {columns.id: f"source_{columns.id}"}
+    taken.update(map(str, ids if are_distinct else ()))
     if embedded:
         # Embedded audio is already cut, and any path beside it is on its maker's machine.
         renamed |= {
             name: f"source_{name}" for name in (columns.offset, columns.end, columns.duration) if name
         }
     rows = (row for batch in file.iter_batches(_BATCH_ROWS) for row in batch.to_pylist())
-    seen = set()
     for number, raw in enumerate(rows, 1):
-        row = {
+        row: dict[str, Any] = {
             renamed.get(name, name): labels.get(name, {}).get(value, value)
             for name, value in raw.items()
             if isinstance(value, str | int | float) and value == value
         }
         if embedded and (audio := raw[embedded]):
+            audio = {"bytes": audio} if isinstance(audio, bytes) else audio
             row["audio_filepath"] = _written(audio) if audio["bytes"] else audio.get("path")
             if not columns.id or columns.id in renamed:
-                name = default_id(audio.get("path") or "")
-                row["id"] = name if name and name not in seen else f"{path.stem}-{number}"
-                seen.add(name)
-        yield number, row
+                places = (
+                    "/".join([*path.parts[-depth:-1], f"{path.stem}-{number}"])
+                    for depth in (1, 2, len(path.parts))
+                )
+                names = [default_id(audio.get("path") or ""), *places]
+                row["id"] = next((name for name in names if name and name not in taken), names[-1])
+                taken.add(row["id"])
+        if str(row.get(columns.text)).strip().lower() != _IGNORED:
+            yield number, row
+
+
+def _audio_column(schema: Any, path: Path) -> str | None:
+    names: list[str] = [
+        each.name
+        for each in schema
+        if (each.type.num_fields and "bytes" in [part.name for part in each.type])
+        or str(each.type).endswith("binary")
+    ]
+    chosen = columns_of(tuple(names)).audio
+    if len(names) > 1 and not chosen:
+        raise InputError(f"has several columns of audio: {some(names)}. Name the one to hear `audio`.", path)
+    return chosen or next(iter(names), None)
 
 
 def _class_labels(metadata: dict[bytes, bytes]) -> dict[str, dict[object, str]]:

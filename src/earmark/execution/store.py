@@ -4,7 +4,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TypeVar
 
@@ -32,9 +32,11 @@ class Store:
     def __init__(self, persistent: bool = True) -> None:
         """One that is not `persistent` starts empty and vanishes when closed."""
         self._lock = threading.Lock()
-        store_folder().mkdir(parents=True, exist_ok=True)
-        # Two runs that switch a new file to WAL at once would fail rather than wait.
-        with self._guard(), FileLock(store_folder() / "open.lock"):
+        with self._guard(), ExitStack() as held:
+            if persistent:
+                store_folder().mkdir(parents=True, exist_ok=True)
+                # Two runs that switch a new file to WAL at once would fail rather than wait.
+                held.enter_context(FileLock(store_folder() / "open.lock"))
             path = store_path() if persistent else ""
             self._db = sqlite3.connect(path, timeout=120, isolation_level=None, check_same_thread=False)
             if self._db.execute("PRAGMA user_version").fetchone()[0] > STORE_FORMAT:
@@ -87,7 +89,7 @@ class Store:
         with self._lock:
             try:
                 yield
-            except sqlite3.OperationalError as error:
+            except (sqlite3.OperationalError, OSError) as error:
                 fix = "Free some disk space, or point EARMARK_CACHE at a folder that can be written."
                 raise InputError(f"the cache cannot be used ({error}). {fix}", store_path()) from None
             except sqlite3.DatabaseError as error:

@@ -80,6 +80,8 @@ class Trace:
     """For lines and points."""
     intervals: Sequence[tuple[float, float] | None] = ()
     origin: Origin = "measured"
+    style: int | None = None
+    """Which colour and marker, so that a system keeps them from chart to chart. By default, its place."""
 
 
 @dataclass(frozen=True)

@@ -78,13 +78,14 @@ def _draw_bars(axes: Axes, chart: Chart) -> tuple[list[Any], float]:
     for index, trace in enumerate(chart.traces):
         values = np.array(trace.y, dtype=float)
         places = rows + ((index - (lanes - 1) / 2) * thickness if lanes > 1 else 0)
-        colour, assumed = _COLOURS[index % len(_COLOURS)], trace.origin == "assumed"
+        style = index if trace.style is None else trace.style
+        colour, assumed = _COLOURS[style % len(_COLOURS)], trace.origin == "assumed"
         look: dict[str, Any] = (
             {"facecolor": "white", "edgecolor": colour, "linestyle": "--", "linewidth": 1.4}
             if assumed
             else {"facecolor": colour, "edgecolor": "white", "linewidth": 0}
         )
-        hatch = _HATCHES[index % len(_HATCHES)]
+        hatch = _HATCHES[style % len(_HATCHES)]
         handles.append(axes.barh(places, np.nan_to_num(values), thickness, left, hatch=hatch, **look))
         for bar, value in zip(handles[-1], trace.y, strict=True):
             bar.sticky_edges.x[:] = [0]
@@ -124,14 +125,15 @@ def _write_values(axes: Axes, axis: Axis, places: Any, values: Any, bounds: Any 
 def _draw_marks(axes: Axes, chart: Chart) -> tuple[list[Any], float]:
     handles = []
     for index, trace in enumerate(chart.traces):
-        colour, assumed = _COLOURS[index % len(_COLOURS)], trace.origin == "assumed"
+        style = index if trace.style is None else trace.style
+        colour, assumed = _COLOURS[style % len(_COLOURS)], trace.origin == "assumed"
         xs = np.array(trace.x or range(len(trace.y)), dtype=float)
         step = math.ceil(len(xs) / 8) if len(xs) > 12 and chart.kind == "lines" else 1
         handles += axes.plot(
             xs,
             np.array(trace.y, dtype=float),
             color=colour,
-            marker=_MARKERS[index % len(_MARKERS)],
+            marker=_MARKERS[style % len(_MARKERS)],
             markersize=9 if chart.kind == "points" else 6,
             markerfacecolor="white" if assumed else colour,
             markevery=(index % step, step),

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from earmark.analysis.regression.comparison import Change, Comparison, MovedClip
+from earmark.analysis.stats.jackknife import ALPHA
 from earmark.records import BASE_CONDITION
 from earmark.rendering.blocks import Block, Bullets, Cell, Paragraph, Section, Subheading, Table
 from earmark.rendering.figures import counted, p_value, percent, points, points_interval
@@ -37,7 +38,7 @@ def _verdict(comparison: Comparison) -> Iterator[str]:
     if regressions:
         worst = max(regressions, key=lambda each: each.difference)
         yield (
-            f"{counted(len(regressions), 'significant regression')}{margin}. {_label(comparison, worst)}: "
+            f"{counted(len(regressions), 'regression')}{margin}. {_label(comparison, worst)}: "
             f"{_rate_name(comparison)} rose from {worst.base_rate:.2%} to {worst.new_rate:.2%}."
         )
     elif comparison.passed:
@@ -87,7 +88,10 @@ def _changes(comparison: Comparison, changes: Sequence[Change]) -> Table:
 def _outcome(change: Change) -> str:
     if change.verdict is None:
         return f"unclear: {counted(change.bursts, 'burst')} of errors" if change.bursts else "no clear change"
-    return "worse, within margin" if change.verdict == "worse" and not change.regression else change.verdict
+    if change.verdict == "worse" and not change.regression:
+        return "worse, within margin"
+    gross = ": errors doubled" if change.verdict == "worse" else ": errors halved"
+    return change.verdict + gross * (change.p >= ALPHA)
 
 
 def _moved(comparison: Comparison) -> Table:

@@ -21,6 +21,10 @@ def number(value: float | None, significant: int = 3) -> str:
     return f"{value:,.{min(max(decimals, 0), 6)}f}"
 
 
+def judge_score(value: float | None) -> str:
+    return UNKNOWN if value is None else f"{round(value, 2) + 0.0:.2f}".replace("-", "−")
+
+
 def dollars(amount: float | None) -> str:
     if amount is None:
         return UNKNOWN

@@ -1,11 +1,12 @@
 """Which sections a run's report has, in order, and which of them the terminal shows."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.findings import Findings
 from earmark.rendering import aligned
-from earmark.rendering.blocks import Section
+from earmark.rendering.blocks import Block, Chart, Section
 from earmark.rendering.sections import (
     conditions,
     cost,
@@ -29,6 +30,7 @@ Part = Callable[[Findings, Evaluation], Iterator[Section]]
 _REPORT: Sequence[Part] = (
     summary.sections,
     notes.sections,
+    judging.sections,
     measurements.sections,
     early_stop.sections,
     listening.sections,
@@ -38,7 +40,6 @@ _REPORT: Sequence[Part] = (
     modes.sections,
     hallucination.sections,
     pipeline.sections,
-    judging.sections,
     text_metrics.sections,
     transcripts.sections,
     method.sections,
@@ -60,7 +61,15 @@ _TERMINAL: Sequence[Part] = (
 
 
 def report_sections(findings: Findings, evaluation: Evaluation) -> list[Section]:
-    return [section for part in _REPORT for section in part(findings, evaluation)]
+    styles = {name: place for place, name in enumerate(evaluation.names)}
+    sections = (section for part in _REPORT for section in part(findings, evaluation))
+    return [replace(each, blocks=[_styled(block, styles) for block in each.blocks]) for each in sections]
+
+
+def _styled(block: Block, styles: Mapping[str, int]) -> Block:
+    if isinstance(block, Chart) and all(trace.name in styles for trace in block.traces):
+        return replace(block, traces=[replace(trace, style=styles[trace.name]) for trace in block.traces])
+    return block
 
 
 def terminal_sections(findings: Findings, evaluation: Evaluation) -> list[Section]:

@@ -4,17 +4,20 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 
 import numpy as np
+from msgspec.structs import replace
 
 from earmark.analysis.by_ear.betting import Draws, chance_lead
 from earmark.analysis.by_ear.corrections import Answer, Corrections, kept_corrections, span_settings
 from earmark.analysis.by_ear.disputes import Dispute, Disputes, disputes_of
 from earmark.analysis.by_ear.reference_checks import Fix, confirmed_fixes
 from earmark.analysis.by_ear.spans import Line, errors_in
+from earmark.analysis.choice.contests import despite_outages
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.finding import Finding
 from earmark.analysis.stats.jackknife import ALPHA
 from earmark.analysis.stats.ranking import Pair, Ranking, unbeaten
 from earmark.arrays import Floats
+from earmark.transcript import plain
 
 
 class Lead(Finding, frozen=True):
@@ -25,6 +28,8 @@ class Lead(Finding, frozen=True):
     errors: float
     exact: bool
     """Every span in which the two differ is settled."""
+    chance: float = 0.0
+    """The lead that one of two equal systems may have."""
 
 
 class Listening(Finding, frozen=True):
@@ -52,6 +57,36 @@ def find_listening(evaluation: Evaluation) -> Listening | None:
     return _listening(evaluation, own, list(kept)) if own else Listening(unused=list(kept))
 
 
+def rank_by_ear(evaluation: Evaluation, listening: Listening) -> Ranking | None:
+    """A decision is about other audio too, so its intervals allow for chance, and failed clips count."""
+    if not listening.ranking:
+        return None
+    finished, counted = [], []
+    for pair, lead in zip(listening.ranking.pairs, listening.leads, strict=True):
+        assert pair.interval
+        chance = lead.chance / listening.words
+        low, high = pair.interval[0] - chance, pair.interval[1] + chance
+        finished.append(wide := replace(pair, interval=(low, high)))
+        if lost := _share_lost(evaluation, pair.first, pair.second) - _share_lost(
+            evaluation, pair.second, pair.first
+        ):
+            wide = replace(
+                wide, better=pair.first if high + lost < 0 else pair.second if low + lost > 0 else None
+            )
+        counted.append(wide)
+    rankings = (replace(listening.ranking, pairs=pairs) for pairs in (counted, finished))
+    return despite_outages(disputes_of(evaluation).systems, *rankings)
+
+
+def _share_lost(evaluation: Evaluation, name: str, other: str) -> float:
+    """Of the other's text, the share that is in clips which this one failed."""
+    failed = evaluation.series(name).failed
+    if not failed.any():
+        return 0.0
+    sizes = np.array([len(plain(each.transcript)) for each in evaluation.data.attempts(other)])
+    return float(sizes[failed].sum() / max(sizes.sum(), 1))
+
+
 def compare_by_ear(
     disputes: Disputes, errors: Floats, answered: Sequence[bool], words: float
 ) -> tuple[Ranking, list[Lead]]:
@@ -76,7 +111,8 @@ def compare_by_ear(
         )
         bounds = min(low, high) / words, max(low, high) / words
         pairs.append(Pair(first, second, total / words, bounds, None, better))
-        leads.append(Lead(first, second, total, not np.isnan(values[readings[:, a] != readings[:, b]]).any()))
+        is_exact = not np.isnan(values[readings[:, a] != readings[:, b]]).any()
+        leads.append(Lead(first, second, total, is_exact, chance))
     settled = int(np.count_nonzero(~np.isnan(errors[:, 0])))
     return Ranking(unbeaten(disputes.systems, pairs), pairs, "span", settled), leads
 

@@ -196,7 +196,7 @@ def _volume(field: Field, name: str) -> Iterator[str]:
         if any(
             (each.hosted, each.self_hosted, each.hours) == (name, other, 0) for each in field.costs.break_even
         ):
-            yield "On demand it is cheaper at any volume."
+            yield f"On demand, {other} is cheaper at any volume."
 
 
 def _advantage(field: Field, name: str, rival: str, ground: Ground) -> str:

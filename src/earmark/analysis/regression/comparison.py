@@ -18,6 +18,8 @@ from earmark.records import BASE_CONDITION
 from earmark.scoring.alignment import Alignment, align
 from earmark.scoring.units import mixed_units
 
+_GROSS_ERRORS = 50
+_ROUNDING = 1e-12
 _CLIPS_SHOWN = 5
 _STRETCHES_SHOWN = 3
 _WORDS_SHOWN = 12
@@ -95,6 +97,8 @@ class _Test(NamedTuple):
     base_rate: float
     new_rate: float
     found: Difference
+    is_gross: bool
+    """The errors doubled or halved. Among many speakers, no test finds that three were lost entirely."""
 
 
 def compare_systems(evaluation: Evaluation, matches: Sequence[Match]) -> Comparison:
@@ -158,7 +162,9 @@ def _test(case: _Case, units: Units, field: str | None = None, value: str | None
     before, after = units.errors(case.before, compared), units.errors(case.after, compared)
     if found := paired_difference(after, before, trust_bursts=True):
         clips = int(compared[units.clips].sum())
-        yield _Test(case, field, value, clips, before.ratio or 0.0, after.ratio or 0.0, found)
+        fewer, more = sorted(float(each.amounts.sum()) for each in (before, after))
+        is_gross = more - fewer >= max(fewer, _GROSS_ERRORS)
+        yield _Test(case, field, value, clips, before.ratio or 0.0, after.ratio or 0.0, found, is_gross)
 
 
 def _judged(tests: Sequence[_Test], margin: float) -> list[Change]:
@@ -175,8 +181,8 @@ def _judged(tests: Sequence[_Test], margin: float) -> list[Change]:
             test.found.interval,
             p,
             test.found.bursts,
-            verdict=None if p >= ALPHA else "worse" if test.found.value > 0 else "better",
-            regression=p < ALPHA and test.found.value > margin,
+            verdict=("worse" if test.found.value > 0 else "better") if p < ALPHA or test.is_gross else None,
+            regression=(p < ALPHA or test.is_gross) and test.found.value > margin + _ROUNDING,
         )
         for test, p in zip(tests, holm([test.found.p for test in tests]), strict=True)
     ]

@@ -112,6 +112,8 @@ class Connection:
             client.close()
             result.set_exception(error)
         else:
+            # Its spent stream points back at it, which would keep the audio until a full garbage collection.
+            timed[0].stream = httpx.ByteStream(b"")
             self._idle.append(client)
             result.set_result(timed)
 

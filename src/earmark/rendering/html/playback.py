@@ -70,12 +70,11 @@ def write_playback(
     folder: OutputFolder, clips: Sequence[Clip], moments: Iterable[Moment], room: float, cache: bool
 ) -> Playback:
     """`moments` come in order of importance, and `room` is in bytes."""
-    from earmark.execution.store import Store
     from earmark.hardware import usable_cores
 
     pieces, limited = _pieces(clips, moments)
     playback = Playback(limited=limited)
-    with closing(Store(cache)) as store:
+    with closing(_usable_store(cache)) as store:
         missing = defaultdict(list)
         for piece in pieces:
             if not store.get(piece.key, bool):
@@ -93,6 +92,16 @@ def write_playback(
                 folder.write(f"{FOLDER}/{piece.name}.ogg", opus)
                 playback.beside.append(piece.name)
     return playback
+
+
+def _usable_store(cache: bool) -> "Store":
+    """A run folder outlives the cache, so its report must not depend on one."""
+    from earmark.execution.store import Store
+
+    try:
+        return Store(cache)
+    except InputError:
+        return Store(persistent=False)
 
 
 def _pieces(clips: Sequence[Clip], moments: Iterable[Moment]) -> tuple[list[_Piece], bool]:

@@ -108,6 +108,7 @@ def _sweep_chart(costs: Costs, table: Sweep, name: str) -> Chart:
     fine = sweep(
         costs, volumes(SweepConfig(min_hours=table.hours[0], max_hours=table.hours[-1], points=_CHART_POINTS))
     )
+    names = [system.name for system in costs.systems]
     alike: dict[tuple[object, ...], list[Curve]] = {}
     for curve in sorted(fine.curves, key=lambda curve: -(curve.monthly_usd[-1] or 0)):
         alike.setdefault((curve.reserved, *curve.monthly_usd), []).append(curve)
@@ -117,6 +118,7 @@ def _sweep_chart(costs: Costs, table: Sweep, name: str) -> Chart:
             first.monthly_usd,
             fine.hours,
             origin=costs.of(first.name).origin or "measured",
+            style=names.index(first.name) + len(names) * (first.reserved is True and len(costs.plans) > 1),
         )
         for first, *rest in alike.values()
     ]

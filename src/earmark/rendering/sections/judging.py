@@ -28,6 +28,7 @@ from earmark.rendering.figures import (
     dollars,
     duration,
     interval,
+    judge_score,
     memory,
     number,
     p_value,
@@ -93,7 +94,7 @@ def _figures(scores: JudgeScores, is_best: bool) -> list[Cell]:
         (scores.hallucination_rate, scores.hallucination_interval),
         (scores.missed_rate, scores.missed_interval),
     )
-    mean = Cell(_score(scores.mean), best=is_best, aside=_between(scores.mean_interval))
+    mean = Cell(judge_score(scores.mean), best=is_best, aside=_between(scores.mean_interval))
     return [mean, *(Cell(percent(rate), aside=interval(bounds)) for rate, bounds in rates)]
 
 
@@ -132,7 +133,7 @@ def _agreement(check: ReferenceCheck) -> str:
             f"it prefers the same transcript in {share} of {counted(check.comparisons, 'comparison')}"
         )
     if check.rank_correlation is not None:
-        parts.append(f"the rank correlation of score and accuracy is {_score(check.rank_correlation)}")
+        parts.append(f"the rank correlation of score and accuracy is {judge_score(check.rank_correlation)}")
     found = "; ".join(parts) or "too little to compare"
     return f"Against the references of {counted(check.clips, 'clip')}: {found}."
 
@@ -199,7 +200,7 @@ def _pairs(ranking: Ranking) -> Table:
             pair.first,
             pair.second,
             pair.better or ("depends on failed clips" if pair.outage else "a tie"),
-            Cell(_score(pair.difference), aside=_between(pair.interval)),
+            Cell(judge_score(pair.difference), aside=_between(pair.interval)),
             p_value(pair.p),
         ]
         for pair in ranking.pairs
@@ -226,9 +227,5 @@ def _winners(names: Sequence[str]) -> str:
     return ("a tie of " if len(names) > 1 else "") + ", ".join(names) or UNKNOWN
 
 
-def _score(value: float | None) -> str:
-    return UNKNOWN if value is None else f"{round(value, 2) + 0.0:.2f}".replace("-", "−")
-
-
 def _between(bounds: Interval | None) -> str:
-    return "" if bounds is None else f"{_score(bounds[0])} to {_score(bounds[1])}"
+    return "" if bounds is None else f"{judge_score(bounds[0])} to {judge_score(bounds[1])}"

@@ -41,8 +41,8 @@ def _differences(listening: Listening, ranking: Ranking, evaluation: Evaluation)
     tied = " and ".join(ranking.winners)
     if len(ranking.winners) == 1:
         verdict = f"{ranking.winners[0]} makes the fewest errors, going by {settled}."
-    elif all(lead.exact for lead in listening.leads):
-        verdict = f"With every span settled, {tied} differ by no more than chance."
+    elif all(lead.exact for lead in listening.leads if {lead.first, lead.second} <= {*ranking.winners}):
+        verdict = f"With every span between them settled, {tied} differ by no more than chance."
     else:
         verdict = f"After {settled}, {tied} cannot be told apart yet. Settle more in report.html."
     yield Paragraph(verdict, "lead")
@@ -53,7 +53,7 @@ def _differences(listening: Listening, ranking: Ranking, evaluation: Evaluation)
     notes = [
         f"These are differences, not {measure}s: errors that all systems share were not heard. They are over "
         f"about {listening.words:,} {'characters' if measure == 'CER' else 'words'}, with 95% intervals that "
-        "hold however often you look."
+        "hold however often you look. A winner must lead by more than equal systems might by chance."
     ]
     if listening.clips < len(evaluation.clips):
         notes.append(

@@ -170,12 +170,11 @@ def _trade_offs(findings: Findings) -> Iterator[Section]:
     decision = findings.decision
     if not decision.pareto_front:
         return
-    blocks: list[Block] = [
-        Paragraph(
-            f"The Pareto front on {', '.join(decision.pareto_axes)}: {', '.join(decision.pareto_front)}. "
-            "As measured, any other system is matched on all of these by one of them, and passed on one."
-        )
-    ]
+    front = f"The Pareto front on {', '.join(decision.pareto_axes)}: {', '.join(decision.pareto_front)}."
+    others = (
+        " As measured, each other system is behind one of these on something, and ahead of it on nothing."
+    )
+    blocks: list[Block] = [Paragraph(front + others * (len(decision.pareto_front) < len(findings.systems)))]
     against = {
         "cost": (
             Axis("dollars for an hour of audio", "lower", "usd"),

@@ -6,7 +6,7 @@ from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.findings import Findings
 from earmark.analysis.system_rows import SystemRow
 from earmark.rendering.blocks import Axis, Block, Bullets, Cell, Chart, Paragraph, Section, Table, Trace
-from earmark.rendering.figures import counted, dollars, interval, number, percent, times
+from earmark.rendering.figures import counted, dollars, interval, judge_score, percent, times
 
 
 def sections(findings: Findings, evaluation: Evaluation) -> Iterator[Section]:
@@ -58,7 +58,7 @@ def _results(findings: Findings) -> Table:
         columns[other.upper()] = [percent(row.rate(other)[0], 2) for row in rows]
     if findings.basis == "judge":
         columns["judge"] = [
-            Cell(number(row.judge.mean if row.judge else None), best=winners.accuracy == [row.name])
+            Cell(judge_score(row.judge.mean if row.judge else None), best=winners.accuracy == [row.name])
             for row in rows
         ]
     if any(row.failed for row in rows):

@@ -38,7 +38,11 @@ def sections(findings: Findings, evaluation: Evaluation) -> Iterator[Section]:
             f"Agreement with {findings.baseline}, beyond words" if findings.baseline else "Beyond word errors"
         )
         yield Section("text-metrics", title, [table])
-    if details := [*_marks(systems), *_missed_terms(systems), *_confusions(systems)]:
+    if details := [
+        *_marks(systems),
+        *_missed_terms(systems),
+        *_confusions(systems, findings.baseline or "reference"),
+    ]:
         # `score` writes no report unless asked, so there the terminal is the only place for detail.
         in_terminal = evaluation.record.command == "score" and not evaluation.config.output
         title = f"What differs from {findings.baseline}" if findings.baseline else "What went wrong"
@@ -101,10 +105,10 @@ def _found(term: Detection) -> Cell:
     return Cell(f"{term.correct:,} of {term.in_reference:,}", aside=f"{false:,} false" if false else "")
 
 
-def _confusions(systems: Sequence[TextMetrics]) -> Iterator[Block]:
+def _confusions(systems: Sequence[TextMetrics], basis: str) -> Iterator[Block]:
     depth = min(_CONFUSIONS_SHOWN, max(len(each.confusions) for each in systems))
     if depth:
-        yield Subheading("Commonest confusions: reference → transcript")
+        yield Subheading(f"Commonest confusions: {basis} → transcript")
         columns = [[*map(_confusion, each.confusions), *[Cell("")] * depth][:depth] for each in systems]
         yield Table([each.system for each in systems], list(zip(*columns, strict=True)), len(systems))
 

@@ -40,7 +40,7 @@ function startListening(listening) {
       ? ""
       : isDecided
         ? "Enough for a winner"
-        : "Evidence for a winner";
+        : "Progress towards a winner";
     byId("listen-progress").value = progress ?? settled / total;
     byId("save").disabled = !["disputes", "checks"].some((each) => Object.keys(answers.of(each)).length);
     for (const tab of document.querySelectorAll("[data-kind]"))
