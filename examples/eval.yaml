@@ -1,6 +1,6 @@
 # One whole evaluation: earmark run -c examples/eval.yaml
 # Any key can be overridden on the command line, as in: scoring.normalizer=basic limit=5
-# Paths count from this file's folder.
+# Paths count from this file's folder, except those inside a system.
 
 inputs: [demo/manifest.jsonl]   # recordings, folders or manifests
 language: en                    # leave it out to let each system detect the language

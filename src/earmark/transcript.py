@@ -62,7 +62,7 @@ class Transcript:
     lattice: tuple[str | Choice, ...] | None = None
     """The text as plain stretches and choices, where it has any; `text` is then the first reading."""
     truncated: bool = False
-    """The system seems to have hit its output limit, so the audio should be sent again in halves."""
+    """The system seems to have hit its output limit, so the audio should be sent again in pieces."""
 
     @property
     def words(self) -> list[Word]:

@@ -321,3 +321,17 @@ def test_a_perfect_output_may_hold_its_segments(write):
     row = {"id": "a", "text": "lights on", "segments": [{"start": 0, "end": 1, "text": "lights on"}]}
     rows = write("h.jsonl", "\n".join(json.dumps(row | {"id": name}) for name in "ab"))
     assert pairs({"a": "lights on", "b": "lights on"}, rows) == [("lights on", "lights on")] * 2
+
+
+@pytest.mark.slow
+def test_no_real_output_turns_a_long_meetings_labels_into_speech(write, data):
+    calls = data / "earnings21"
+    outputs = [calls / "output" / name for name in ("google", "microsoft", "rev/espnet")]
+    paired = pair_transcripts(calls / "transcripts/nlp_references", outputs)
+    for clip, *heard in zip(paired.clips, *paired.hypotheses.values(), strict=True):
+        said = [word for word in plain(clip.reference).split() if word.lower() not in ("um", "uh")]
+        for length in len(said), 900:
+            turns = [" ".join(said[at : at + 30]) for at in range(0, length, 30)]
+            text = "\n".join(f"{['Ann Lee', 'Bo'][n % 2]}: {turn}" for n, turn in enumerate(turns))
+            found = pair_transcripts(write("r.txt", text), list(map(plain, heard)))
+            assert plain(found.clips[0].reference).split() == " ".join(turns).split()

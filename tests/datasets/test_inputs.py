@@ -218,3 +218,14 @@ def test_a_recording_that_a_kaldi_folder_lists_is_heard_once(write):
 def test_which_channel_a_row_names(write, field, files, values, channels):
     rows = [{"id": f"u{n}", "audio_filepath": f"{files[n]}.wav", field: values[n]} for n in (0, 1)]
     assert [clip.channel for clip in load_clips([write("m.jsonl", jsonl(*rows))]).clips] == channels
+
+
+def test_a_limit_does_not_change_how_channels_are_numbered(write):
+    table = write("m.csv", "id,file,channel\na1,a.wav,1\nb1,b.wav,1\na2,a.wav,2\nall,c.wav,mixed\n")
+    assert [clip.channel for clip in load_clips([table]).clips] == [0, 0, 1, None]
+    assert [clip.channel for clip in load_clips([table], limit=1).clips] == [0]
+
+
+def test_short_codes_in_a_recordings_own_text_are_speech(write):
+    write("set/a.wav"), write("set/a.txt", said := "Q1 was strong.\nQ2 was weak.")
+    assert references("set") == references("set/a.wav", reference=Path("set/a.txt")) == {"a": said}

@@ -155,3 +155,7 @@ def test_the_column_called_audio_is_heard_and_ignored_segments_are_not(write):
     pq.write_table(pa.table({"clean": sounds, "noisy": sounds}), "b.parquet")
     with pytest.raises(InputError, match="several columns of audio: clean, noisy"):
         load_clips(["b.parquet"])
+
+
+def test_a_list_column_is_passed_over(write):
+    assert len(load_clips([write("a.parquet", parquet("a.wav", words=[["a", "b"]]))]).clips) == 1

@@ -129,7 +129,7 @@ def test_a_report_replaces_a_copy_but_not_another_run():
 
 def test_losing_a_few_of_many_speakers_fails_the_gate():
     many = {"metadata": {"speaker": list("abcdefghijkl")}}
-    base, new = folder("base", many, a=GOOD), folder("new", many, a=[100, 100, *GOOD[2:]])
+    base, new = folder("base", many, a=GOOD), folder("new", many, a=[100, 100, 100, *GOOD[3:]])
     (change,) = earmark.compare(base, new).changes
     assert (change.regression, change.p > 0.05) == (True, True)
-    assert earmark.compare(base, folder("slightly", many, a=[20, 20, *GOOD[2:]])).passed
+    assert earmark.compare(base, folder("two loops", many, a=[100, 100, *GOOD[2:]])).passed

@@ -198,3 +198,9 @@ def test_self_hosting_is_weighed_against_the_cheapest_service_that_is_as_accurat
     assert sentence.startswith("Use C. It is as accurate as B") and "an estimated 56% of the cost" in sentence
     assert "it costs an estimated $300.00. Below an estimated 4,056 hours a month, B is cheaper" in sentence
     assert sentence.endswith("Left out: old was retired on 2020-01-01.")
+
+
+def test_a_tie_still_gives_the_cost_at_the_users_volume():
+    results = run({"A": Made([4, 5], "x:dear"), "B": Made([6, 4], "x:cheap")}, hours_per_month=500)
+    assert results.decision.sentence.startswith("No winner")
+    assert results.decision.sentence.endswith("Cost at 500 hours a month: A $180.00, B $90.00.")

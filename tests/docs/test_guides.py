@@ -58,7 +58,7 @@ def test_the_buyer(clips):
     assert len(openai.billed) == len(deepgram.billed) == 1
     assert "Nothing was run or spent" in plan
     assert "agreement" in run
-    assert re.search(r"Use (openai|local)\.", decision) and "500 hours" in decision
+    assert "500 hours" in decision and "deepgram" not in results("meeting-run")["winners"]["accuracy"]
     assert "cheaper" in cost
     final = results("meeting-run")
     assert final["basis"] == "reference"

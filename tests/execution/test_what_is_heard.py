@@ -38,6 +38,7 @@ def test_a_duration_in_whole_seconds_cuts_nothing_and_a_shorter_one_is_pointed_o
     results = run(f"file,duration,text\ntalk.wav,3,{said}")
     assert (results.systems[0].wer, results.systems[0].audio_seconds) == (0, 3.6)
     assert "duration" not in "".join(results.notes)
+    assert run(f"file,start,end,text\ntalk.wav,0,3,{said}").systems[0].audio_seconds == 3
     results = run(f"file,duration,text\ntalk.wav,2,{said}")
     assert results.systems[0].audio_seconds == 2
     assert "goes on after the stated duration of talk" in results.notes[0]

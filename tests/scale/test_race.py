@@ -106,3 +106,6 @@ def test_a_stretch_finds_its_passage_in_a_long_reference(librispeech):
         slips += abs(len(passage.split()) - len(truth.split()))
     assert slips <= 0.005 * len(" ".join(references[:400]).split())
     assert index.passage(["thank you " * 50, ""]) is None
+    # Speech that a partial reference lacks, wholly or from the middle of a stretch on.
+    for first in range(398, 600, 4):
+        assert index.passage([" ".join(each[first : first + 4]) for each in texts.values()]) is None

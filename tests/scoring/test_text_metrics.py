@@ -106,3 +106,8 @@ def test_a_stray_stop_in_a_long_reference_gives_no_punctuation_score():
     said = " ".join(f"word{number}" for number in range(400))
     (metrics,) = earmark.score(f"Acme Inc. {said}", f"Acme Inc {said}").text_metrics
     assert metrics.punctuation is None
+
+
+def test_leaving_out_a_filler_costs_no_comma_and_no_capital():
+    said, heard = "Um, so we left, uh, early. Well, um, Ann, too.", "So we left early. Well, Ann too."
+    assert formatting_hits([said], [heard]) == ({".": Hits(2, 2, 2), ",": Hits(0, 1, 0)}, Hits(1, 1, 1))

@@ -58,7 +58,7 @@ def run(
     overrides: Sequence[str] = (),
     **settings: Any,
 ) -> Results | DryRun:
-    """Compare systems on recordings and write a run folder. Every flag is a keyword, such as `output=`."""
+    """Compare systems on recordings and write a run folder. Settings are keywords, such as `output=`."""
     resolved = load_config("run", {"inputs": inputs, "systems": systems, **settings}, config, overrides)
     if not resolved.predictions:
         return _run(msgspec.structs.replace(resolved, systems=resolved.systems or DEFAULT_SYSTEMS))
@@ -147,7 +147,7 @@ async def _listen(
     if names := list(+cached):
         bench.observer.note(
             f"{counted(cached.total(), 'transcript')} came from the cache ({some(names)}). "
-            "--no-cache runs them afresh, as a server whose model has changed needs."
+            "To run them afresh, as after changing a server's model, add --no-cache."
         )
     probed = await run_probe(bench, plan.systems, plan.probe)
     audits = await audit_pipelines(bench, plan)

@@ -56,7 +56,9 @@ COMMANDS = {
     ),
     "judge": Command("RUN", "Have a judge listen, where there is no reference.", 1, 1),
     "vad": Command("INPUT...", "Measure voice-activity detectors against labels.", arguments=_as_inputs),
-    "report": Command("RUN", "Report again, with another reference, slice or price.", 1, 1),
+    "report": Command(
+        "RUN", "Report again, with another reference, slice or price. Other settings stay.", 1, 1
+    ),
     "compare": Command("BASE_RUN [NEW_RUN]", "What got better or worse; exits 1 on a regression.", 1, 2),
     "systems": Command("", "What can run here, and what each of the others needs.", 0, 0),
     "cache": Command("", "Show the cache's size, or prune it.", 0, 0),

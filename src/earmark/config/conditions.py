@@ -91,7 +91,9 @@ class ConditionsConfig(Section, frozen=True):
         tuple[Annotated[float, Meta(ge=-60, le=100)], ...],
         setting("Signal-to-noise ratios in dB, by default 20,10,0.", commas=True),
     ] = ()
-    stress: Annotated[bool, setting("Add a standard ladder of noise down to 0 dB, and the probe.")] = False
+    stress: Annotated[
+        bool, setting("Add a standard ladder of noise down to 0 dB; in run, also the probe.")
+    ] = False
     probe: Annotated[bool, setting("Count the words invented on silence and non-speech.")] = False
     augment: Annotated[
         tuple[Effect, ...], setting(f"Effects on every condition, the base one too, {_EFFECTS}", flags=())

@@ -10,7 +10,7 @@ _SECTIONS = ("env", "writer", "engine", "analyst")
 _SILENCE, _NOISE = "engine.test_ds.augmentor.silence", "engine.test_ds.augmentor.noise"
 _METRIC = "analyst.metric_calculator"
 
-# The values in NeMo's shipped eval.yaml.
+# The values in NeMo's shipped eval.yaml, but for the chunk sizes, which each mode sets.
 _DEFAULTS: dict[str, Any] = {
     "engine.model_path": None,
     "engine.pretrained_name": None,

@@ -10,7 +10,7 @@ class ReportConfig(Section, frozen=True):
     audio: Annotated[
         bool,
         setting(
-            "Give the page audio, or leave out audio and local paths so that it is safe to share.",
+            "Give the page audio, or leave out audio and local paths to share it. Transcripts stay.",
             flags=("--audio/--no-audio",),
         ),
     ] = True

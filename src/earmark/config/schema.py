@@ -36,7 +36,9 @@ class Config(Section, frozen=True):
             "[name=]backend:model[?option=value&...], or a name from the config.", flags=("-s", "--system")
         ),
     ] = ()
-    reference: Annotated[str | None, setting("File or folder of correct transcripts.", path=True)] = None
+    reference: Annotated[
+        str | None, setting("File or folder of correct transcripts; for vad, of speech labels.", path=True)
+    ] = None
     baseline: Annotated[str | None, setting("The system that agreement is measured with.")] = None
     headline: Annotated[
         Literal["wer", "cer"] | None,
@@ -47,7 +49,7 @@ class Config(Section, frozen=True):
     ] = None
     output: Annotated[str | None, setting("Folder to write to.", path=True, flags=("-o", "--output"))] = None
     language: Annotated[str | None, setting("Language code; under a pipeline, the main language.")] = None
-    limit: Annotated[Annotated[int, Meta(gt=0)] | None, setting("Take only this many clips.")] = None
+    limit: Annotated[Annotated[int, Meta(gt=0)] | None, setting("Take only the first N clips.")] = None
     repeats: Annotated[int, setting("Run each system this many times.", gt=0, le=100)] = 1
     seed: Annotated[int, setting("Seed of everything random.", ge=0)] = 42
 

@@ -9,11 +9,15 @@ from earmark.records import Clip
 _SIDES = {"a": 0, "l": 0, "left": 0, "b": 1, "r": 1, "right": 1}
 
 
+def channel_fields(clips: list[Clip]) -> list[str]:
+    fields = {name for clip in clips for name in clip.metadata}
+    return sorted(name for name in fields if name.strip().lower() in ("channel", "channel_selector"))
+
+
 def choose_channels(clips: list[Clip]) -> list[str]:
     """Sets each clip's `channel`, where a field plainly names one. Returns a note for each such field."""
-    fields = {name for clip in clips for name in clip.metadata}
     notes = []
-    for field in sorted(name for name in fields if name.strip().lower() in ("channel", "channel_selector")):
+    for field in channel_fields(clips):
         named = {
             at: str(clip.metadata[field]).strip().lower()
             for at, clip in enumerate(clips)
@@ -35,13 +39,9 @@ def choose_channels(clips: list[Clip]) -> list[str]:
 
 def _numbers(names: set[str], is_nemos: bool, share_a_file: bool) -> dict[str, int]:
     """Empty where the values may mean something else: `phone`, or `2` for stereo."""
-    if names <= _SIDES.keys():
-        return _SIDES
     digits = {name: int(name) for name in names if name.isdecimal() and len(name) < 3}
-    if is_nemos or (len(digits) == len(names) and "0" in names):
+    if 2 * len(names & _SIDES.keys()) > len(names):
+        return _SIDES
+    if is_nemos or "0" in names:
         return digits
-    return (
-        {name: number - 1 for name, number in digits.items()}
-        if share_a_file and len(digits) == len(names)
-        else {}
-    )
+    return {name: number - 1 for name, number in digits.items()} if share_a_file else {}

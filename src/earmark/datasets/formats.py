@@ -93,7 +93,7 @@ def _read_folder(root: Path, role: Role) -> Transcripts:
     # Among one text for each recording, a text whose lines start with codes is no list of ids.
     are_whole = 2 * sum(own.is_whole_file(0) for own in read.values()) > len(read)
     for file, listed in read.items():
-        own = listed.unsplit if are_whole and listed.unsplit else listed
+        own = listed.as_one_recording() if are_whole else listed
         for clip, line in zip(own.clips, own.lines, strict=True):
             found.add(clip, file, line)
         found.stretches += own.stretches

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from earmark.datasets.channels import choose_channels
+from earmark.datasets.channels import channel_fields, choose_channels
 from earmark.datasets.corpora import common_voice_table, librispeech_clips, read_kaldi
 from earmark.datasets.dataset import Dataset, Role, Transcripts, some
 from earmark.datasets.folders import few, left_out, walk
@@ -36,11 +36,10 @@ def load_clips(
     if limit is not None and limit < 1:
         raise InputError(f"--limit must be 1 or more, not {limit}.")
     check_alternatives(reference, alternatives)
-    # A reference could pair wrongly if it saw only some of the clips.
-    loader = _Loader(limit, whole=reference is not None)
-    for name in dict.fromkeys(map(str, inputs)):
-        with reading(Path(name)):
-            loader.load(name)
+    # A reference could pair wrongly, and channels be numbered wrongly, if only some of the clips were seen.
+    loader = _Loader(inputs, limit, whole=reference is not None)
+    if limit and reference is None and channel_fields(loader.found.clips):
+        loader = _Loader(inputs, limit, whole=True)
     found = settle_ids(loader.found)
     if not found.clips:
         raise InputError(f"There are no recordings in {some(inputs) or 'the input'}.")
@@ -62,7 +61,7 @@ def _unused(texts: list[Path]) -> list[str]:
 
 
 class _Loader:
-    def __init__(self, limit: int | None, whole: bool) -> None:
+    def __init__(self, inputs: Sequence[str | Path], limit: int | None, whole: bool) -> None:
         self.found = Transcripts()
         self.texts_beside: list[Path] = []
         self._limit = limit
@@ -70,8 +69,11 @@ class _Loader:
         self._media: set[Path] = set()
         self._parquet_ids: set[str] = set()
         self.empty_texts: list[str] = []
+        for name in dict.fromkeys(map(str, inputs)):
+            with reading(Path(name)):
+                self._load(name)
 
-    def load(self, name: str) -> None:
+    def _load(self, name: str) -> None:
         path = Path(name)
         suffix = path.suffix.lower()
         if name.startswith("hf:/"):
@@ -197,6 +199,6 @@ class _Loader:
 
 def _sidecar(path: Path, notes: list[str]) -> Text | None:
     """All of the file is this recording's speech, even if its lines have ids."""
-    found = read_file(path, Role(is_reference=True))
+    found = read_file(path, Role(is_reference=True)).as_one_recording()
     notes += found.notes
     return found.clips[0].reference if len(found.clips) == 1 else found.all_said

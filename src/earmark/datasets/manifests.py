@@ -40,6 +40,7 @@ _CODE = re.compile(r"[^\W\d]\S*\d\S*")
 def read_manifest(rows: Iterable[Row], path: Path, audio_folder: Path | None = None) -> Transcripts:
     """Rows that each name a recording."""
     found = Transcripts(path)
+    parts: list[str | None] = []
     folder = str((audio_folder or path.parent).absolute())
     for line, row, columns in _first_system(_with_columns(rows)):
         if not columns.audio and MEDIA_SUFFIX.search(str(row.get(columns.id))):
@@ -52,7 +53,11 @@ def read_manifest(rows: Iterable[Row], path: Path, audio_folder: Path | None = N
         found.add(_clip(row, columns, columns.text, folder, path, line), path, line)
         if len(found.clips) == 1:
             found.notes += _passed_over(columns.text, found.clips[0], path)
-    return _settled(found)
+        clip = found.clips[-1]
+        if (columns.end or columns.offset) and not clip.offset and clip.duration and clip.duration % 1 == 0:
+            parts.append(clip.audio)  # Otherwise its length would pass for a rounded one.
+    with_recordings(settle_ids(found).clips, parts)
+    return found
 
 
 def read_transcript_rows(rows: Iterable[Row], path: Path, role: Role) -> Transcripts:
@@ -104,9 +109,10 @@ def _numbers(texts: set[str]) -> dict[str, float]:
     return numbers if len(set(decimals)) == len(decimals) or len(numbers) > 20 else {}
 
 
-def with_recordings(clips: list[Clip]) -> list[Clip]:
-    """Names the recording of clips that share an audio file."""
+def with_recordings(clips: list[Clip], parts: Iterable[str | None] = ()) -> list[Clip]:
+    """Names the recording of clips that share an audio file, or whose row states a part of one of `parts`."""
     counts = Counter(clip.audio for clip in clips if clip.audio and not clip.recording)
+    counts.update(filter(None, parts))
     shared = {audio: default_id(audio) for audio, count in counts.items() if count > 1}
     stems = Counter(shared.values())
     for index, clip in enumerate(clips if shared else ()):

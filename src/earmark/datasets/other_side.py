@@ -1,7 +1,9 @@
 """What one file leaves in doubt, and the files that it is scored with settle."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -52,7 +54,9 @@ def _unsplit_if_said(found: Transcripts, prose: list[Transcripts]) -> Transcript
     if not (found.unsplit and prose):
         return found
     ids = {clip.id for clip in found.clips}
-    witnesses = (side.all_said for side in prose if len(with_known_ids(side, ids).clips) == 1)
+    texts = (side.all_said for side in prose if len(with_known_ids(side, ids).clips) == 1)
+    # One that has only its first word among the ids is a single row.
+    witnesses = (text for text in texts if [word in ids for word in text.split()].count(True) != 1)
     return (
         found.unsplit
         if any(_says(each, found.unsplit.all_said, found.all_said) for each in witnesses)
@@ -151,17 +155,14 @@ def restore_labels(
 
 
 def _says(witness: Text | None, whole: Text, bare: Text | None) -> bool:
-    """Whether it is nearer to the reading with the doubtful words. With labels of its own, it is not."""
-    from rapidfuzz.distance.Levenshtein import distance
-
+    """Goes by the pairs of words that the doubtful ones add. A text with labels of its own shows nothing."""
     starts = [plain(text)[:_ENOUGH_CHARACTERS] for text in (witness, whole, bare)]
     before_colons = re.findall(r"(?<!\w)(\w+)[:：](?!\d)", starts[0])
     if len(set(before_colons)) < len(before_colons) or NUMBERED.search(starts[1]):
         return False
-    heard, written, spoken = map(_sounds, starts)
-    # A start that was cut off is compared only as far as the shortest goes.
-    size = min(map(len, (heard, written, spoken))) if _ENOUGH_CHARACTERS in map(len, starts) else None
-    return bool(distance(heard[:size], written[:size]) < distance(heard[:size], spoken[:size]))
+    heard, written, spoken = (Counter(pairwise(_sounds(text))) for text in starts)
+    added = written - spoken
+    return 4 * (added & (heard - spoken)).total() >= added.total() > 0
 
 
 def _sounds(text: Text | None) -> list[str]:

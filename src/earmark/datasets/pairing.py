@@ -37,6 +37,8 @@ def attach_references(clips: Sequence[Clip], reference: Path, alternatives: Path
     known = Transcripts(clips=list(clips))
     ids = {clip.id for clip in clips}
     found = with_known_ids(rows_among(read_transcripts(reference, Role(True, alternatives)), ids), ids)
+    if len(clips) == 1 and ids.isdisjoint(clip.id for clip in found.clips):
+        found = found.as_one_recording()
     if found.paired_by == "position" and len(clips) > 1:
         raise InputError("has no ids to pair with the recordings. Add an `id` to each row.", reference)
     notes = list(found.notes)

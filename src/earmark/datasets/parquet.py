@@ -111,10 +111,7 @@ def _rows(file: Any, path: Path, taken: set[str]) -> Iterator[Row]:
 
 def _audio_column(schema: Any, path: Path) -> str | None:
     names: list[str] = [
-        each.name
-        for each in schema
-        if (each.type.num_fields and "bytes" in [part.name for part in each.type])
-        or str(each.type).endswith("binary")
+        each.name for each in schema if re.match(r"struct<.*\bbytes: |(?:large_)?binary", str(each.type))
     ]
     chosen = columns_of(tuple(names)).audio
     if len(names) > 1 and not chosen:

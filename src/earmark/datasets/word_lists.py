@@ -19,7 +19,10 @@ def read_terms(path: Path) -> tuple[str, ...]:
         terms = terms[heading:]
     if not any(terms):
         raise InputError("holds no terms. Put one word or phrase on each line.", path)
-    return tuple(dict.fromkeys(" ".join(term.split()) for term in terms if term))
+    distinct: dict[str, str] = {}
+    for term in (" ".join(term.split()) for term in terms if term):
+        distinct.setdefault(term.casefold(), term)
+    return tuple(distinct.values())
 
 
 def read_equivalences(path: Path) -> tuple[tuple[str, ...], ...]:

@@ -30,7 +30,7 @@ _OVERRUN_SECONDS = 1.0
 _UNHEARD_SECONDS = 0.5
 _ENDS_LATE = (
     "The recording goes on after the stated duration of {}, and the rest is not heard. "
-    "To hear all of it, give the duration in seconds or leave it out."
+    "If that is not meant, give the duration in seconds or leave it out."
 )
 _FILES_AT_ONCE = 512
 _PROBLEMS_SHOWN = 20

@@ -90,8 +90,7 @@ def _outcome(change: Change) -> str:
         return f"unclear: {counted(change.bursts, 'burst')} of errors" if change.bursts else "no clear change"
     if change.verdict == "worse" and not change.regression:
         return "worse, within margin"
-    gross = ": errors doubled" if change.verdict == "worse" else ": errors halved"
-    return change.verdict + gross * (change.p >= ALPHA)
+    return change.verdict if change.p < ALPHA else f"far {change.verdict} in places"
 
 
 def _moved(comparison: Comparison) -> Table:

@@ -23,6 +23,8 @@ _ELLIPSIS = re.compile(r"\.\.+")
 _WRAPPING = MARKS + "\"'“”‘«»„()[]{}「」『』¿¡*"
 # The full stop of these belongs to the word, and does not end a sentence.
 _ABBREVIATION = re.compile(r"mrs?|ms|dr|prof|st|vs|(?:[a-z]\.)+[a-z]")
+_FILLER = re.compile(r"(?i)(?:u[hm]+|erm?),")
+_COMMA, _BY_FILLER = 1 << MARKS.index(","), 1 << len(MARKS)
 _CLIP_START = "\0"
 _MOST_CHARACTERS_A_MARK = 1000
 
@@ -32,7 +34,7 @@ class _Written(NamedTuple):
 
     spelling: Ints
     marks: Ints
-    """One bit for each of `MARKS` that follows the word."""
+    """One bit for each of `MARKS` that follows the word, and one for a filler."""
     capitals: Ints
     """One bit for each letter that is a capital."""
 
@@ -53,12 +55,20 @@ def formatting_hits(references: Sequence[str], hypotheses: Sequence[str]) -> tup
     in_ref, in_hyp = _paired(ref.spelling, hyp.spelling)
 
     # A mark after a word that only one side has moves back to the last word that both have.
-    shared = np.bitwise_or.reduceat(ref.marks, in_ref) & np.bitwise_or.reduceat(hyp.marks, in_hyp)
+    said, heard = np.bitwise_or.reduceat(ref.marks, in_ref), np.bitwise_or.reduceat(hyp.marks, in_hyp)
+    # A system may leave a filler out, and its commas with it. The next word may then start the sentence.
+    by_filler = (said | heard) & _BY_FILLER > 0
+    counted = np.where(by_filler, ~_COMMA, ~0)
+    sides = (
+        said & heard & counted,
+        ref.marks & np.repeat(counted, np.diff(in_ref, append=len(ref.marks))),
+        hyp.marks & np.repeat(counted, np.diff(in_hyp, append=len(hyp.marks))),
+    )
     marks = {
-        mark: Hits(*(int(np.count_nonzero(bits & 1 << place)) for bits in (shared, ref.marks, hyp.marks)))
+        mark: Hits(*(int(np.count_nonzero(bits & 1 << place)) for bits in sides))
         for place, mark in enumerate(MARKS)
     }
-    same = ref.spelling[in_ref] == hyp.spelling[in_hyp]
+    same = (ref.spelling[in_ref] == hyp.spelling[in_hyp]) & ~np.roll(by_filler, 1)
     wanted, found = ref.capitals[in_ref[same]], hyp.capitals[in_hyp[same]]
     capitals = Hits(*(int(np.count_nonzero(bits)) for bits in (wanted[wanted == found], wanted, found)))
     return {mark: hits for mark, hits in marks.items() if hits != Hits()}, capitals
@@ -102,6 +112,8 @@ def _pieces(token: str) -> list[str]:
 
 def _parts(token: str, spellings: dict[str, int]) -> tuple[int, int, int, int]:
     """A token's spelling, the marks before and after it, and its capitals."""
+    if _FILLER.fullmatch(token):
+        return spellings[""], 0, _BY_FILLER, 0
     word = token.strip(_WRAPPING)
     before, _, after = token.partition(word) if word else ("", "", token)
     lower = word.lower()

@@ -103,10 +103,12 @@ def _no_choice(field: Field) -> Iterator[str]:
     elif field.evidence is None:
         yield "No winner on accuracy: with no independent reference, agreement cannot show who is right."
         yield from _other_winners(field)
+        yield from _monthly_costs(field, names)
         judge = "another --judge" if any(row.judge for row in field.rows.values()) else "--judge"
         yield f"To find out, settle the disputed spans by ear in report.html, or give --reference or {judge}."
     else:
         yield from _tie(field, names)
+        yield from _monthly_costs(field, names)
         if field.excluded:
             yield f"Left out: {_exclusions(field)}."
 
@@ -162,12 +164,21 @@ def _other_winners(field: Field) -> Iterator[str]:
             yield f"{names[0]} is the {word}{', on an assumed GPU' if assumed else ''}."
 
 
+def _monthly_costs(field: Field, names: Sequence[str]) -> Iterator[str]:
+    hours = field.limits.hours_per_month
+    costs = [f"{name} {_monthly(field, name)}" for name in names if field.cost(name) is not None]
+    if hours is not None and costs:
+        yield f"Cost at {hours:,g} hours a month: {', '.join(costs)}."
+
+
+def _monthly(field: Field, name: str) -> str:
+    return f"{'an estimated ' * (field.costs.of(name).origin == 'assumed')}${field.cost(name):,.2f}"
+
+
 def _volume(field: Field, name: str) -> Iterator[str]:
-    hours, cost, chosen = field.limits.hours_per_month, field.cost(name), field.costs.of(name)
-    if hours is not None and cost is not None:
-        about = "an estimated " if chosen.origin == "assumed" else ""
+    if (hours := field.limits.hours_per_month) is not None and field.cost(name) is not None:
         subject = name if len(field.rows) - len(field.excluded) == 1 else "it"
-        yield f"At {hours:,g} hours a month {subject} costs {about}${cost:,.2f}."
+        yield f"At {hours:,g} hours a month {subject} costs {_monthly(field, name)}."
     crossings = {
         each.self_hosted if each.hosted == name else each.hosted: each
         for each in reversed(field.costs.break_even)

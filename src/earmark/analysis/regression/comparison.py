@@ -98,7 +98,7 @@ class _Test(NamedTuple):
     new_rate: float
     found: Difference
     is_gross: bool
-    """The errors doubled or halved. Among many speakers, no test finds that three were lost entirely."""
+    """One has half as many errors again. Among many speakers, no test finds that three were lost."""
 
 
 def compare_systems(evaluation: Evaluation, matches: Sequence[Match]) -> Comparison:
@@ -162,9 +162,20 @@ def _test(case: _Case, units: Units, field: str | None = None, value: str | None
     before, after = units.errors(case.before, compared), units.errors(case.after, compared)
     if found := paired_difference(after, before, trust_bursts=True):
         clips = int(compared[units.clips].sum())
-        fewer, more = sorted(float(each.amounts.sum()) for each in (before, after))
-        is_gross = more - fewer >= max(fewer, _GROSS_ERRORS)
+        is_gross = _is_gross(case, units, found.value > 0)
         yield _Test(case, field, value, clips, before.ratio or 0.0, after.ratio or 0.0, found, is_gross)
+
+
+def _is_gross(case: _Case, units: Units, is_worse: bool) -> bool:
+    """The two clips that moved most are left out, as equal systems may each loop now and then."""
+    clips = units.clips[case.compared[units.clips]]
+    before, after = (
+        (each.chars if units.headline == "cer" else each.words).errors[clips]
+        for each in (case.before, case.after)
+    )
+    fewer, more = (before, after) if is_worse else (after, before)
+    rise = np.sort(more - fewer)[:-2].sum()
+    return bool(rise >= max(fewer.sum() / 2, _GROSS_ERRORS))
 
 
 def _judged(tests: Sequence[_Test], margin: float) -> list[Change]:

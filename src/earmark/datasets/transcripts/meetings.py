@@ -222,9 +222,11 @@ def _has_stamps(lines: list[_Line], times: list[float]) -> bool:
     marks = sum(map(_marks_turn, lines))
     rising = len(times) > 1 and all(earlier <= later for earlier, later in pairwise(times))
     on_every_line = len(times) == len(lines) and (times[0] < 60 or lines[0].raw[:8].count(":") == 2)
-    # A few verses or times of day may stand on lines of their own in prose.
-    is_series = rising and (times[0] < 60 or _marks_turn(lines[0]) or (marks > 3 and 10 * marks > len(lines)))
-    return (is_series and marks > 1) or (rising and on_every_line)
+    # In the middle of prose, two times of day may stand on lines of their own.
+    is_series = marks > 2 or (
+        marks > 1 and (_marks_turn(lines[0]) or any(line.name for line in lines) or times[0] < 60)
+    )
+    return rising and (is_series or on_every_line)
 
 
 def _marks_turn(line: _Line) -> bool:

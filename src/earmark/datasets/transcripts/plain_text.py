@@ -35,7 +35,7 @@ def read_text_file(path: Path, role: Role) -> Transcripts:
         note = f"{path.name}: its first two numbers are taken as TIMIT's, and not as speech."
         return Transcripts.whole(path, text[numbers.end() :].strip(), [note])
     if path.suffix.lower() == ".md":
-        text = re.sub(r"\A\s*# .*", "", text)
+        text = re.sub(r"\A\s*# .*(?=\s*\[\d|\s*\Z)", "", text)
     lines = text.removesuffix("\n").split("\n")
     if suffix := _disguised_format(lines, path):
         found = reader_of(suffix)(path, role)

@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
+from difflib import Match, SequenceMatcher
+from typing import NamedTuple
 
 import regex
 
@@ -13,6 +14,17 @@ _ANCHOR = 3
 # Unmatched words at an edge stand for as many reference words, but a loop must not pull in a passage.
 _EDGE_TOKENS = 3
 _SLACK = 30
+_OUT_OF_STEP = 10
+# Any two passages share a phrase or two.
+_LEAST_SHARE = 0.2
+
+
+class _Match(NamedTuple):
+    start: int
+    end: int
+    before: int
+    after: int
+    """How many words of the transcript lie outside the match."""
 
 
 class ReferenceIndex:
@@ -38,24 +50,39 @@ class ReferenceIndex:
         origin = max(votes, key=lambda near: votes[near] + votes[near + 1]) * _SLACK
         longest = max(map(len, heard))
         first, stop = max(origin - longest - _SLACK, 0), origin + longest + 3 * _SLACK
-        found = [span for tokens in heard if (span := _matched(tokens, self._tokens[first:stop]))]
+        found = [each for tokens in heard if (each := _matched(tokens, self._tokens[first:stop]))]
         if not found:
             return None
-        start, end = first + min(span[0] for span in found), first + max(span[1] for span in found)
+        start = first + min(each.start - min(each.before, _EDGE_TOKENS) for each in found)
+        end = first + max(each.end + min(each.after, _EDGE_TOKENS) for each in found)
+        # Where all heard much more than there is, the reference covers only part of this stretch.
+        if (start <= 0 and min(each.before for each in found) > _OUT_OF_STEP) or (
+            end >= len(self._tokens) and min(each.after for each in found) > _OUT_OF_STEP
+        ):
+            return None
         return self._text[self._spans[max(start, 0)][0] : self._spans[min(end, len(self._spans)) - 1][1]]
 
 
-def _matched(tokens: list[str], window: list[str]) -> tuple[int, int] | None:
+def _matched(tokens: list[str], window: list[str]) -> _Match | None:
     blocks = SequenceMatcher(None, tokens, window, autojunk=False).get_matching_blocks()
     sure = [block for block in blocks if block.size >= _ANCHOR]
-    if not sure:
+    for edge, inner in (0, 1), (-1, -2):
+        while (
+            len(sure) > 1
+            and sure[edge].size < 2 * _ANCHOR
+            and abs(_lag(sure[edge]) - _lag(sure[inner])) > _OUT_OF_STEP
+        ):
+            del sure[edge]
+    if sum(block.size for block in sure) < _LEAST_SHARE * len(tokens) or not sure:
         return None
     # A shorter match counts where it keeps step with a sure one; elsewhere it is chance.
-    first, last = sure[0], sure[-1]
-    first = next(b for b in blocks if b.size and abs((b.b - b.a) - (first.b - first.a)) <= 2)
-    last = next(b for b in reversed(blocks) if b.size and abs((b.b - b.a) - (last.b - last.a)) <= 2)
-    after = len(tokens) - last.a - last.size
-    return first.b - min(first.a, _EDGE_TOKENS), last.b + last.size + min(after, _EDGE_TOKENS)
+    first = next(each for each in blocks if each.size and abs(_lag(each) - _lag(sure[0])) <= 2)
+    last = next(each for each in reversed(blocks) if each.size and abs(_lag(each) - _lag(sure[-1])) <= 2)
+    return _Match(first.b, last.b + last.size, first.a, len(tokens) - last.a - last.size)
+
+
+def _lag(block: Match) -> int:
+    return block.b - block.a
 
 
 def _tokens(text: str) -> list[str]:
