@@ -335,3 +335,7 @@ def test_no_real_output_turns_a_long_meetings_labels_into_speech(write, data):
             text = "\n".join(f"{['Ann Lee', 'Bo'][n % 2]}: {turn}" for n, turn in enumerate(turns))
             found = pair_transcripts(write("r.txt", text), list(map(plain, heard)))
             assert plain(found.clips[0].reference).split() == " ".join(turns).split()
+
+
+def test_a_list_of_one_row_keeps_its_id_out_of_the_words(write):
+    assert texts(write("b.txt", "spk2_001 good day")) == {"spk2_001": "good day"}

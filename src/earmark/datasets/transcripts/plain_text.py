@@ -19,7 +19,7 @@ _ID = re.compile(
 _MARKED_ID = re.compile(r"\s*(\d+(?=[.)](?:\s|$))|[^\s:：]+(?=[:：](?!\d))).\s*")
 _FIRST_CELL = re.compile(r'(?![\d.]+,[\d ])"?([^\s|,;"]+)"? ?[|,;]')
 _NUMBER = re.compile(r"[\d.,/-]+")
-_SURE_ID = re.compile(r"(?i:utt)\w*\d|(?:u|id|clip|seg|sample)[-_]?\d+|\d+(?:[-_]\d+)+[-_]\d{4}")
+_SURE_ID = re.compile(r"(?i:utt)\w*\d|(?:u|id|clip|seg|sample)[-_]?\d+|\d+(?:[-_]\d+)+[-_]\d{4}|\w+_\d{2,}")
 # Scripts that are written without spaces count by the character.
 TOKEN = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\W\u0e00-\u0eff\u3040-\u9fff]+")
 _BULLET = re.compile(r"[^\w\s]\t")
