@@ -208,6 +208,7 @@ def test_a_recording_that_a_kaldi_folder_lists_is_heard_once(write):
     ("field", "files", "values", "channels"),
     [
         ("channel", "aa", [0, 1], [0, 1]),
+        ("channel", "ab", [0.0, 1.0], [0, 1]),
         ("Channel", "aa", ["1", "2"], [0, 1]),
         ("channel", "ab", ["Right", "left"], [1, 0]),
         ("channel_selector", "ab", [1, "average"], [1, None]),

@@ -19,7 +19,7 @@ def choose_channels(clips: list[Clip]) -> list[str]:
     notes = []
     for field in channel_fields(clips):
         named = {
-            at: str(clip.metadata[field]).strip().lower()
+            at: str(clip.metadata[field]).strip().lower().removesuffix(".0")
             for at, clip in enumerate(clips)
             if field in clip.metadata
         }

@@ -56,7 +56,9 @@ def covered_stretch(
     said, heard = mixed_units(ref), mixed_units(hyp)
     scale = 2 if len(said) > 1.5 * word_count(ref) else 1
     least, probe = SHORTEST_REST * scale, PROBE * scale
-    if len(said) < SHORTEST_REFERENCE * scale or len(heard) < len(said) // 2 + least:
+    if len(said) < SHORTEST_REFERENCE * scale or len(heard) < max(
+        len(said) // 2 + least, len(said) + least // 10
+    ):
         return None
     # A system that gave up before the reference's end says nothing of where the recording ends.
     going_on = far_longer([ref] * len(witnesses), witnesses)
