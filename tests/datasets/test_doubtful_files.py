@@ -339,3 +339,36 @@ def test_no_real_output_turns_a_long_meetings_labels_into_speech(write, data):
 
 def test_a_list_of_one_row_keeps_its_id_out_of_the_words(write):
     assert texts(write("b.txt", "spk2_001 good day")) == {"spk2_001": "good day"}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "spoken"),
+    [
+        ("a.txt", "0:00\nissued at\n0:03\n4:05 PM and it is\n0:06\nout", "issued at 4:05 PM and it is out"),
+        ("a.txt", "Ann   0:01\nWhen?\nBo   0:04\nAt 10:30\nAnn   0:09\nFine.", "When? At 10:30 Fine."),
+        ("a.txt", "SPEAKER_00 Hello\nSPEAKER_01 Hi\nSPEAKER_00 Bye", "Hello Hi Bye"),
+        ("a.md", "# Weekly meeting\n\nGood day.", "Good day."),
+    ],
+)
+def test_more_layouts_of_a_meeting(write, name, content, spoken):
+    assert words(write(name, content)) == spoken
+
+
+def test_stamps_of_a_partial_reference_stay_stamps(write):
+    reference = write("r.txt", "0:00\nsales of\n0:03\nand costs of\n0:06\nand more")
+    assert (
+        pairs(reference, "sales of 5 and costs of 6 and more")[0][0].split()
+        == "sales of and costs of and more".split()
+    )
+
+
+def test_pandas_series_pair_by_their_ids_and_an_empty_cell_is_missing():
+    import pandas
+
+    said, heard = pandas.Series({"a": "x", "b": "y"}), pandas.Series({"b": float("nan"), "a": "z"})
+    assert pairs(said, heard) == [("x", "z"), ("y", None)]
+    assert pairs(pandas.Series(["x", "y"], [1, 0]), pandas.Series(["p", "q"])) == [("x", "p"), ("y", "q")]
+
+
+def test_a_file_name_given_as_text_is_pointed_out(write):
+    assert "give Path('r.txt')" in pair_transcripts(str(write("r.txt", "a")), ["a"]).notes[0]

@@ -133,3 +133,11 @@ def test_losing_a_few_of_many_speakers_fails_the_gate():
     (change,) = earmark.compare(base, new).changes
     assert (change.regression, change.p > 0.05) == (True, True)
     assert earmark.compare(base, folder("two loops", many, a=[100, 100, *GOOD[2:]])).passed
+
+
+def test_losing_one_long_recording_of_several_fails_the_gate():
+    said = [" ".join(f"w{clip}x{n}" for n in range(1000)) for clip in range(5)]
+    heard = [text.replace("0 ", "oh ") for text in said]
+    for name, texts in {"base": heard, "new": ["", *heard[1:]]}.items():
+        earmark.score(said, texts, normalizer="none", output=name, plot=False)
+    assert not earmark.compare("base", "new").passed

@@ -109,3 +109,11 @@ def test_a_stretch_finds_its_passage_in_a_long_reference(librispeech):
     # Speech that a partial reference lacks, wholly or from the middle of a stretch on.
     for first in range(398, 600, 4):
         assert index.passage([" ".join(each[first : first + 4]) for each in texts.values()]) is None
+
+
+def test_a_stretch_with_most_words_wrong_is_still_found():
+    rng = np.random.default_rng(0)
+    said = [f"w{number}" for number in rng.zipf(1.3, 4000)]
+    heard = [word if rng.random() > 0.6 else "wrong" for word in said]
+    index = ReferenceIndex(" ".join(said), 50)
+    assert sum(bool(index.passage([" ".join(heard[at : at + 80])])) for at in range(0, 4000, 80)) >= 45

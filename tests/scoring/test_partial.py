@@ -120,3 +120,10 @@ def test_the_bit_vector_search_finds_the_nearest_stretch():
         probe, text = rng.choices("abc", k=5), rng.choices("abc", k=9)
         nearest = [min(distance(probe, text[start:end]) for start in range(end + 1)) for end in range(10)]
         assert nearest[_end_of_match(probe, text)] == min(nearest)
+
+
+def test_a_system_that_drops_as_much_as_lies_beyond_the_reference_changes_no_score():
+    talk = speech(4000, seed=9)
+    dropper = talk[:1000] + talk[1800:]
+    assert count(talk[:3200], talk, others=[dropper]).words.errors == 0
+    assert count(talk[:3200], dropper, others=[talk]).words.errors == 800

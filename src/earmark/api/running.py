@@ -141,7 +141,8 @@ async def _listen(
             write_rows(file, [attempt])
 
         if rounds:
-            record = msgspec.structs.replace(record, drops=tuple(await rounds.run(keep)))
+            drops = tuple(await rounds.run(keep))
+            record = msgspec.structs.replace(record, drops=drops, notes=(*record.notes, *rounds.notes))
         else:
             await execute_plan(bench, plan, keep)
     if names := list(+cached):

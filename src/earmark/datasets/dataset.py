@@ -1,5 +1,6 @@
 """What the readers return."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -85,9 +86,9 @@ class Transcripts:
         return "\n".join(plain(clip.reference) for clip in self.clips if clip.reference is not None)
 
     def as_one_recording(self) -> "Transcripts":
-        """Where a file is expected to be one recording's text, short codes such as `Q1` are no ids."""
-        are_short = self.unsplit and all(len(clip.id) <= 6 and "_" not in clip.id for clip in self.clips)
-        return self.unsplit if self.unsplit and are_short else self
+        """Where a file is expected to be one recording's text, codes such as `Q1` are no ids."""
+        are_words = self.unsplit and not any(re.search(r"_|^(?=.{7}).*\d{3}", clip.id) for clip in self.clips)
+        return self.unsplit if self.unsplit and are_words else self
 
     def is_whole_file(self, index: int) -> bool:
         return bool(self.lines) and not self.lines[index]

@@ -161,6 +161,8 @@ def _says(witness: Text | None, whole: Text, bare: Text | None) -> bool:
     if len(set(before_colons)) < len(before_colons) or NUMBERED.search(starts[1]):
         return False
     heard, written, spoken = (Counter(pairwise(_sounds(text))) for text in starts)
+    if heard.total() > 2 * written.total() + 10:
+        return False  # A much longer text has such pairs by chance.
     added = written - spoken
     return 4 * (added & (heard - spoken)).total() >= added.total() > 0
 

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from os.path import abspath
+from os.path import abspath, isfile
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from msgspec.structs import replace
 
@@ -21,6 +21,8 @@ from earmark.transcript import Text, Transcript
 
 Source: TypeAlias = str | Path | Sequence[str] | Mapping[str, str]
 """Text, a file or folder, texts that pair by position, or texts by id."""
+
+_LONGEST_PATH = 1000
 
 
 @dataclass
@@ -107,16 +109,34 @@ def _read(source: Source, role: Role) -> Transcripts:
         return read_transcripts(source, role)
     if isinstance(source, set | frozenset) or hasattr(source, "columns"):
         raise InputError(f"Give a list of texts, one column or a dict by id, not a {type(source).__name__}.")
-    if isinstance(source, Mapping):
-        found = Transcripts(clips=[Clip(str(name), reference=text) for name, text in source.items()])
+    if by_id := _by_id(source):
+        found = Transcripts(clips=[Clip(str(name), reference=text) for name, text in by_id])
     else:
         texts = [source] if isinstance(source, str) else source
         clips = [Clip(str(number), None, 0.0, None, text) for number, text in enumerate(texts, 1)]
-        found = Transcripts(clips=clips, paired_by="position")
+        found = Transcripts(clips=clips, paired_by="id" if isinstance(source, Mapping) else "position")
+    if isinstance(source, str) and len(source) < _LONGEST_PATH and isfile(source):  # noqa: PTH113
+        found.notes.append(f"'{source}' is scored as text. To read that file, give Path('{source}').")
     kinds = {type(clip.reference) for clip in found.clips}
+    if not kinds <= {str}:
+        # pandas writes an empty cell as NaN or NA.
+        found.clips = [
+            replace(clip, reference=None)
+            if not isinstance(clip.reference, str) and str(clip.reference) in ("nan", "<NA>")
+            else clip
+            for clip in found.clips
+        ]
+        kinds = {type(clip.reference) for clip in found.clips}
     if strange := [kind.__name__ for kind in kinds if not issubclass(kind, str | Transcript | None)]:
         raise InputError(f"Each transcript must be a str, not {some(strange)}.")
     return found
+
+
+def _by_id(source: Any) -> list[tuple[object, Any]]:
+    """A dict's items, or those of a pandas Series whose index is more than row numbers."""
+    index = getattr(source, "index", None)
+    has_ids = getattr(index, "is_unique", False) and (index.name is not None or index.dtype.kind not in "iu")  # type: ignore[union-attr]
+    return list(source.items()) if isinstance(source, Mapping) or has_ids else []
 
 
 def _systems(sources: Sequence[Source], role: Role) -> dict[str, Transcripts]:

@@ -23,7 +23,7 @@ _ELLIPSIS = re.compile(r"\.\.+")
 _WRAPPING = MARKS + "\"'“”‘«»„()[]{}「」『』¿¡*"
 # The full stop of these belongs to the word, and does not end a sentence.
 _ABBREVIATION = re.compile(r"mrs?|ms|dr|prof|st|vs|(?:[a-z]\.)+[a-z]")
-_FILLER = re.compile(r"(?i)(?:u[hm]+|erm?),")
+_FILLER = re.compile(r"[Uu]h+[,.]?|(?:[Uu]m+|[Ee]rm)[,.]")
 _COMMA, _BY_FILLER = 1 << MARKS.index(","), 1 << len(MARKS)
 _CLIP_START = "\0"
 _MOST_CHARACTERS_A_MARK = 1000

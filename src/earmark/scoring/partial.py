@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from itertools import groupby
 
 import numpy as np
+from rapidfuzz.distance.Levenshtein import normalized_distance
 
 from earmark.scoring.units import mixed_slice, mixed_units, word_count
 from earmark.scoring.word_times import word_spans
@@ -29,6 +30,10 @@ SHORTEST_DROPPED_END = 60
 FASTEST_SPEECH = 6
 """Words a second, kept up over minutes."""
 
+_LONG_CHARACTERS = 2000
+_END_CHARACTERS = 300
+_UNLIKE = 0.5
+
 
 @dataclass(frozen=True, slots=True)
 class Stretch:
@@ -37,12 +42,19 @@ class Stretch:
     description: str
 
 
-def far_longer(refs: Sequence[str], hyps: Sequence[str]) -> list[int]:
-    """The few pairs that are worth a closer look, found by their lengths in characters."""
+def worth_a_look(refs: Sequence[str], hyps: Sequence[str]) -> list[int]:
+    """The few pairs in which the hypothesis is far longer or, if they are long, starts or ends otherwise."""
     said, heard = (np.fromiter(map(len, texts), np.int64, len(texts)) for texts in (refs, hyps))
     room = np.clip(SMALLEST_REST_SHARE / 2 * said, SHORTEST_REST, AMPLE_REST)
-    found: list[int] = np.flatnonzero((said >= SHORTEST_REFERENCE) & (heard - said >= room)).tolist()
-    return found
+    found = (said >= SHORTEST_REFERENCE) & (heard - said >= room)
+    for index in np.flatnonzero(said >= _LONG_CHARACTERS).tolist():
+        ends = (
+            [mixed_units(texts[index][end]) for texts in (refs, hyps)]
+            for end in (slice(_END_CHARACTERS), slice(-_END_CHARACTERS, None))
+        )
+        found[index] = any(normalized_distance(*pair) > _UNLIKE for pair in ends)
+    indices: list[int] = np.flatnonzero(found).tolist()
+    return indices
 
 
 def covered_stretch(
@@ -56,14 +68,12 @@ def covered_stretch(
     said, heard = mixed_units(ref), mixed_units(hyp)
     scale = 2 if len(said) > 1.5 * word_count(ref) else 1
     least, probe = SHORTEST_REST * scale, PROBE * scale
-    if len(said) < SHORTEST_REFERENCE * scale or len(heard) < max(
-        len(said) // 2 + least, len(said) + least // 10
-    ):
+    if len(said) < SHORTEST_REFERENCE * scale or len(heard) < len(said) // 2 + least:
         return None
     # A system that gave up before the reference's end says nothing of where the recording ends.
-    going_on = far_longer([ref] * len(witnesses), witnesses)
-    others = (mixed_units(witness) for at, witness in enumerate(witnesses) if at not in going_on)
-    if sum(_end_of_match(said[-probe:], units) is not None for units in others) > len(going_on):
+    found = ((_end_of_match(said[-probe:], units), len(units)) for units in map(mixed_units, witnesses))
+    go_on = [size - end >= least or size - len(said) >= least for end, size in found if end is not None]
+    if go_on.count(False) > go_on.count(True):
         return None
 
     end = _end_of_stretch(said, heard, probe)

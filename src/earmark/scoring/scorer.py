@@ -18,7 +18,7 @@ from earmark.scoring.alignment import Alignment
 from earmark.scoring.compounds import respell_equivalents, respellings
 from earmark.scoring.lattice import Lattice, normalize_lattice
 from earmark.scoring.normalizers import get_normalizer, guess_languages, is_character_scored, known_language
-from earmark.scoring.partial import covered_stretch, far_longer
+from earmark.scoring.partial import covered_stretch, worth_a_look
 from earmark.scoring.tally import Tally
 from earmark.transcript import Seconds, Text, as_transcript, plain
 from earmark.version import __version__
@@ -124,7 +124,7 @@ class References:
         """
         hyps, lattices = self._normalize(hypotheses)
         partial = {}
-        for index in far_longer(self._texts, hyps) if self.scorer.partial_references else ():
+        for index in worth_a_look(self._texts, hyps) if self.scorer.partial_references else ():
             witnesses = [" ".join(self.words(index, other)) for other in others(index)]
             sources = self.sources[index], hypotheses[index] or ""
             stretch = covered_stretch(

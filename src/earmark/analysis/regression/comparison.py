@@ -19,6 +19,7 @@ from earmark.scoring.alignment import Alignment, align
 from earmark.scoring.units import mixed_units
 
 _GROSS_ERRORS = 50
+_WINDOW_WORDS = 100
 _ROUNDING = 1e-12
 _CLIPS_SHOWN = 5
 _STRETCHES_SHOWN = 3
@@ -167,15 +168,16 @@ def _test(case: _Case, units: Units, field: str | None = None, value: str | None
 
 
 def _is_gross(case: _Case, units: Units, is_worse: bool) -> bool:
-    """The two clips that moved most are left out, as equal systems may each loop now and then."""
+    """Equal systems may each loop or skip a window now and then, so two such accidents are left out."""
     clips = units.clips[case.compared[units.clips]]
     before, after = (
-        (each.chars if units.headline == "cer" else each.words).errors[clips]
-        for each in (case.before, case.after)
+        (each.chars if units.headline == "cer" else each.words)[clips] for each in (case.before, case.after)
     )
     fewer, more = (before, after) if is_worse else (after, before)
-    rise = np.sort(more - fewer)[:-2].sum()
-    return bool(rise >= max(fewer.sum() / 2, _GROSS_ERRORS))
+    rises = more.errors - fewer.errors
+    accidents = np.minimum(rises, np.maximum(more.insertions - fewer.insertions, _WINDOW_WORDS))
+    rise = rises.sum() - np.sort(accidents)[-2:].clip(0).sum()
+    return bool(rise >= max(fewer.errors.sum() / 2, _GROSS_ERRORS))
 
 
 def _judged(tests: Sequence[_Test], margin: float) -> list[Change]:

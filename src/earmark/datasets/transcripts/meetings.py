@@ -37,6 +37,7 @@ _OTHER_MARKS = (
     (re.compile(rf"(?m)^(?i:{NUMBERED.pattern})(?= *$)"), r"\g<0>:"),
 )
 _NUMBERED_TURN = re.compile(rf"(?i)\b{NUMBERED.pattern}[:：] ?")
+_MOST_VERSES = 6
 _START_CHARACTERS = 5_000
 _ROUND_STAMP = re.compile(rf"\(({CLOCK})\)(?= \w)")
 # What a meeting calls someone who gave no name: a telephone number, an address or a device.
@@ -55,6 +56,7 @@ _SAID = re.compile(
 _PARTICLES = frozenset("al bin da de del della der di dos du el la le van von y".split())
 # What prose and headings put before a colon.
 _NOT_NAMES = frozenset(
+    "about after around at before by until "
     "agenda also answer attendees attention but caution chapter conclusion date duration example finally "
     "first hint however important ingredients item lastly listen location look n.b. nb next note notes "
     "number option p.s. part participants please problem ps question re remember reminder result rule "
@@ -82,7 +84,7 @@ def spoken_text(text: str, path: Path) -> Transcripts:
     lines = _with_headings([_parse(line) for raw in text.split("\n") if (line := raw.strip())])
     times = [line.time for line in lines if line.time is not None]
     stamped = _has_stamps(lines, times)
-    if not stamped or any(line.sure for line in lines):
+    if not stamped or any(line.sure for line in lines) or 2 * sum(map(_marks_turn, lines)) > len(times):
         lines = [
             line if stamped and _marks_turn(line) else _labelled(line.raw, line.raw, None, False)
             for line in lines
@@ -110,7 +112,7 @@ def spoken_text(text: str, path: Path) -> Transcripts:
     said = "\n".join(filter(None, speech))
     found = Transcripts.whole(path, said, [f"{path.name}: not counted as speech: {'; '.join(left_out)}."])
     if not cued:
-        is_sure = any(line.sure for line in lines)
+        is_sure = stamped and (len(times) > _MOST_VERSES or times[0] < 60 or any(line.sure for line in lines))
         kept = "\n".join(line.unstamped for line in lines[title:]) if is_sure else text
         found.labelled[said] = path, _BRACKETED_STAMP.sub(" ", kept)
     return found
@@ -220,7 +222,8 @@ def _has_stamps(lines: list[_Line], times: list[float]) -> bool:
     if any(line.sure for line in lines):
         return True
     marks = sum(map(_marks_turn, lines))
-    rising = len(times) > 1 and all(earlier <= later for earlier, later in pairwise(times))
+    series = [line.time or 0 for line in lines if _marks_turn(line)] if marks > 1 else times
+    rising = len(series) > 1 and all(earlier <= later for earlier, later in pairwise(series))
     on_every_line = len(times) == len(lines) and (times[0] < 60 or lines[0].raw[:8].count(":") == 2)
     # In the middle of prose, two times of day may stand on lines of their own.
     is_series = marks > 2 or (

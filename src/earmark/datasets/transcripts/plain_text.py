@@ -34,15 +34,20 @@ def read_text_file(path: Path, role: Role) -> Transcripts:
     if numbers := _TIMIT.match(text):
         note = f"{path.name}: its first two numbers are taken as TIMIT's, and not as speech."
         return Transcripts.whole(path, text[numbers.end() :].strip(), [note])
-    if path.suffix.lower() == ".md":
-        text = re.sub(r"\A\s*# .*(?=\s*\[\d|\s*\Z)", "", text)
+    if path.suffix.lower() == ".md" and (title := re.match(r"\s*# (.*)", text)):
+        found = spoken_text(text[title.end() :], path)
+        found.notes.append(f"{path.name}: the heading '{title[1][:40]}' is not counted as speech.")
+        return found
     lines = text.removesuffix("\n").split("\n")
     if suffix := _disguised_format(lines, path):
         found = reader_of(suffix)(path, role)
         return _with_unsplit(found, lines, path) if suffix in (".csv", ".tsv") else found
     if path.name == "text" or path.name.endswith(".trans.txt"):
         return read_id_lines(lines, path)
-    if look_like_ids(_first_words(lines), path.stem) and not _all_alike(lines):
+    firsts = _first_words(lines)
+    if all(map(NUMBERED.fullmatch, firsts)) and len(set(firsts)) < len(firsts):
+        return spoken_text(re.sub(r"(?m)^(\S+) ", r"\1: ", text), path)
+    if look_like_ids(firsts, path.stem) and not _all_alike(lines):
         return _with_unsplit(_below_title(lines, path), lines, path)
     found = spoken_text(text, path)
     found.prose = None if found.notes else lines

@@ -7,6 +7,7 @@ from functools import lru_cache
 import msgspec
 import numpy as np
 
+from earmark.datasets.dataset import some
 from earmark.errors import InputError
 from earmark.execution.attempts import Plan, hear, turns
 from earmark.execution.early_stop.race import FIRST_LOOK, Race, next_look
@@ -36,9 +37,18 @@ class Rounds:
         self._bench, self._plan, self._scorer = bench, plan, scorer
         self._race = Race([system.name for system in plan.systems], bench.config.scale.tie_margin)
         self._clips: list[Clip] = []
-        self._whole_references: dict[int, str] = {}
+        self._whole_references: dict[int, tuple[str, int]] = {}
+        self._unfound: list[str] = []
         self._index = lru_cache(maxsize=_ENOUGH_CLIPS)(ReferenceIndex)
         self._by_character: bool | None = None
+
+    @property
+    def notes(self) -> list[str]:
+        note = (
+            f"Not found in the reference, and so not scored: {some(self._unfound)}. If the reference is "
+            "whole, these are the hardest stretches, and the rates are too low. A full run scores them."
+        )
+        return [note] * bool(self._unfound)
 
     async def cut_stretches(self) -> Plan:
         """The plan with long recordings as stretches, where there are too few clips to stop early among."""
@@ -51,8 +61,9 @@ class Rounds:
             ):
                 self._clips.append(clip)
                 continue
-            for start, end in await find_pieces(self._bench.runner(), sound, STRETCH_SECONDS):
-                self._whole_references[len(self._clips)] = plain(clip.reference)
+            pieces = await find_pieces(self._bench.runner(), sound, STRETCH_SECONDS)
+            for start, end in pieces:
+                self._whole_references[len(self._clips)] = plain(clip.reference), len(pieces)
                 offset = clip.offset + start
                 place = {"offset": offset, "duration": end - start, "recording": clip.recording or clip.id}
                 self._clips.append(
@@ -68,13 +79,13 @@ class Rounds:
         heard = 0
         with self._bench.observer.task("Until decided", len(order)) as advance:
             while heard < len(order) and len(self._race.running) > 1:
-                some = self._within_spool(order[heard : next_look(heard)])
+                batch = self._within_spool(order[heard : next_look(heard)])
                 running = list(self._race.running)
-                self._score(some, await self._hear(some, keep))
+                self._score(batch, await self._hear(batch, keep))
                 self._race.look()
-                heard += len(some)
+                heard += len(batch)
                 stopped_at |= dict.fromkeys(running, heard)
-                advance(len(some))
+                advance(len(batch))
                 if running != self._race.running:
                     await self._bench.pool.release()
                 self._bench.media.make_room()
@@ -110,7 +121,8 @@ class Rounds:
         for position, index in enumerate(indices):
             if index in self._whole_references:
                 texts = [plain(each[position].transcript) for each in attempts.values()]
-                passage = self._index(self._whole_references[index]).passage(texts)
+                passage = self._index(*self._whole_references[index]).passage(texts)
+                self._unfound += [self._clips[index].id] * (passage is None and any(texts))
                 self._clips[index] = msgspec.structs.replace(self._clips[index], reference=passage)
         clips = [self._clips[index] for index in indices]
         languages = [clip.language or self._bench.config.language for clip in clips]

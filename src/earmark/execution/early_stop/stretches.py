@@ -15,8 +15,10 @@ _ANCHOR = 3
 _EDGE_TOKENS = 3
 _SLACK = 30
 _OUT_OF_STEP = 10
-# Any two passages share a phrase or two.
+_IN_STEP = 6
+# Unrelated speech seldom matches a fifth of its words in step, and speech with 65% errors nearly always does.
 _LEAST_SHARE = 0.2
+_LEAST_SHARE_IF_PARTIAL = 0.35
 
 
 class _Match(NamedTuple):
@@ -28,8 +30,9 @@ class _Match(NamedTuple):
 
 
 class ReferenceIndex:
-    def __init__(self, reference: str) -> None:
-        self._text = reference
+    def __init__(self, reference: str, stretches: int = 1) -> None:
+        """The recording has so many stretches."""
+        self._text, self._stretches = reference, stretches
         self._spans = [match.span() for match in _TOKEN.finditer(reference)]
         self._tokens = _tokens(reference)
         self._places: dict[tuple[str, ...], list[int]] = defaultdict(list)
@@ -50,7 +53,9 @@ class ReferenceIndex:
         origin = max(votes, key=lambda near: votes[near] + votes[near + 1]) * _SLACK
         longest = max(map(len, heard))
         first, stop = max(origin - longest - _SLACK, 0), origin + longest + 3 * _SLACK
-        found = [each for tokens in heard if (each := _matched(tokens, self._tokens[first:stop]))]
+        is_partial = 2 * len(self._tokens) < min(map(len, heard)) * self._stretches
+        window, least = self._tokens[first:stop], _LEAST_SHARE_IF_PARTIAL if is_partial else _LEAST_SHARE
+        found = [each for tokens in heard if (each := _matched(tokens, window, least))]
         if not found:
             return None
         start = first + min(each.start - min(each.before, _EDGE_TOKENS) for each in found)
@@ -63,7 +68,7 @@ class ReferenceIndex:
         return self._text[self._spans[max(start, 0)][0] : self._spans[min(end, len(self._spans)) - 1][1]]
 
 
-def _matched(tokens: list[str], window: list[str]) -> _Match | None:
+def _matched(tokens: list[str], window: list[str], least_share: float) -> _Match | None:
     blocks = SequenceMatcher(None, tokens, window, autojunk=False).get_matching_blocks()
     sure = [block for block in blocks if block.size >= _ANCHOR]
     for edge, inner in (0, 1), (-1, -2):
@@ -73,7 +78,9 @@ def _matched(tokens: list[str], window: list[str]) -> _Match | None:
             and abs(_lag(sure[edge]) - _lag(sure[inner])) > _OUT_OF_STEP
         ):
             del sure[edge]
-    if sum(block.size for block in sure) < _LEAST_SHARE * len(tokens) or not sure:
+    lags = set(map(_lag, sure))
+    in_step = sum(each.size for each in blocks if any(abs(_lag(each) - lag) <= _IN_STEP for lag in lags))
+    if not sure or in_step < least_share * len(tokens):
         return None
     # A shorter match counts where it keeps step with a sure one; elsewhere it is chance.
     first = next(each for each in blocks if each.size and abs(_lag(each) - _lag(sure[0])) <= 2)
