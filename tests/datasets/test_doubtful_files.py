@@ -332,9 +332,13 @@ def test_no_real_output_turns_a_long_meetings_labels_into_speech(write, data):
         said = [word for word in plain(clip.reference).split() if word.lower() not in ("um", "uh")]
         for length in len(said), 900:
             turns = [" ".join(said[at : at + 30]) for at in range(0, length, 30)]
-            text = "\n".join(f"{['Ann Lee', 'Bo'][n % 2]}: {turn}" for n, turn in enumerate(turns))
-            found = pair_transcripts(write("r.txt", text), list(map(plain, heard)))
-            assert plain(found.clips[0].reference).split() == " ".join(turns).split()
+            for layout in "{0}: {2}", "{0}   {1}:00\n{2}":
+                text = "\n".join(
+                    layout.format(["Ann Lee", "Bo"][n % 2], n, turn) for n, turn in enumerate(turns)
+                )
+                found = pair_transcripts(write("r.txt", text), list(map(plain, heard)))
+                assert plain(found.clips[0].reference).split() == " ".join(turns).split()
+                assert "not counted as speech" in found.notes[0]
 
 
 def test_a_list_of_one_row_keeps_its_id_out_of_the_words(write):

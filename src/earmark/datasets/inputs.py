@@ -15,9 +15,10 @@ from earmark.datasets.folders import few, left_out, walk
 from earmark.datasets.formats import READERS, read_file
 from earmark.datasets.ids import default_id, settle_ids
 from earmark.datasets.json_files import json_rows
-from earmark.datasets.manifests import read_manifest, with_numbers
+from earmark.datasets.manifests import read_manifest
 from earmark.datasets.pairing import attach_references, check_alternatives
 from earmark.datasets.parquet import other_splits, read_hub, read_parquet
+from earmark.datasets.row_fields import with_numbers
 from earmark.datasets.tables import table_rows
 from earmark.errors import InputError
 from earmark.records import Clip

@@ -1,39 +1,25 @@
 """Rows become clips, whether they come from JSON, CSV, TSV or Parquet."""
 
-import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from math import inf
-from operator import attrgetter
 from pathlib import Path
-from sys import intern
 from typing import Any, TypeAlias
 from unicodedata import normalize
 
 from msgspec.structs import replace
 
-from earmark.datasets.columns import Columns, columns_of, names_a_reference, units_in_a_second
+from earmark.datasets.columns import Columns, columns_of, names_a_reference
 from earmark.datasets.dataset import Role, Transcripts, some
 from earmark.datasets.ids import MEDIA_SUFFIX, default_id, settle_ids
+from earmark.datasets.row_fields import clip_of
 from earmark.datasets.tables import Row
-from earmark.datasets.times import parse_seconds
 from earmark.errors import InputError
 from earmark.records import BASE_CONDITION, Clip
-from earmark.transcript import Seconds
 
 _Entry: TypeAlias = tuple[int, dict[str, Any], Columns]
 
-# What an earlier scoring added to a row says nothing about the clip.
-_RESULT_FIELDS = (
-    *("system", "condition", "repeat", "status", "reason", "basis", "wer", "cer", "tokens", "errors"),
-    *("ins_rate", "del_rate", "sub_rate", "ref_words", "substitutions", "deletions", "insertions"),
-)
-_NUMBER = re.compile(r"[-−]?(?:0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][+-][0-9][0-9])?")
-_NO_MILLISECONDS = re.compile(r"^[1-9]\d{0,2}\.\d{3}$|[:s]")
-_UNKNOWN = ("", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "NaN", "nan", "None", "-")
-_LABEL_FIELD = re.compile(r"(?i)speaker|language|(?:^|[ _-])id$|(?-i:[a-z]I[dD]$)")
 _CODE = re.compile(r"[^\W\d]\S*\d\S*")
 
 
@@ -50,7 +36,7 @@ def read_manifest(rows: Iterable[Row], path: Path, audio_folder: Path | None = N
             raise InputError(
                 f"names no audio file. Add `audio_filepath`; its fields are: {fields}.", path, line
             )
-        found.add(_clip(row, columns, columns.text, folder, path, line), path, line)
+        found.add(clip_of(row, columns, columns.text, folder, path, line), path, line)
         if len(found.clips) == 1:
             found.notes += _passed_over(columns.text, found.clips[0], path)
         clip = found.clips[-1]
@@ -84,29 +70,6 @@ def read_transcript_rows(rows: Iterable[Row], path: Path, role: Role) -> Transcr
     if by_system:
         return Transcripts(path, systems={name: _texts(own, path, True) for name, own in by_system.items()})
     return _texts(table, path, has_output)
-
-
-def with_numbers(found: Transcripts) -> Transcripts:
-    """Makes numbers of a table's columns, where all are plain numbers and no two become one."""
-    values = defaultdict(set)
-    for metadata in filter(None, map(attrgetter("metadata"), found.clips)):
-        for name, value in metadata.items():
-            values[name].add(value)
-    for name, texts in values.items():
-        numbers = {} if _LABEL_FIELD.search(name) else _numbers(texts.difference(_UNKNOWN))
-        for clip in found.clips if numbers else ():
-            if (text := clip.metadata.pop(name, None)) in numbers:
-                clip.metadata[name] = numbers[text]
-    return found
-
-
-def _numbers(texts: set[str]) -> dict[str, float]:
-    if not all(map(_NUMBER.fullmatch, texts)):
-        return {}
-    numbers = {text: int(text) if text.isdigit() else float(text.replace("−", "-")) for text in texts}
-    # `1.1` and `1.10` may be versions; `1` and `1.0` are one number.
-    decimals = [number for text, number in numbers.items() if "." in text and number % 1]
-    return numbers if len(set(decimals)) == len(decimals) or len(numbers) > 20 else {}
 
 
 def with_recordings(clips: list[Clip], parts: Iterable[str | None] = ()) -> list[Clip]:
@@ -176,7 +139,7 @@ def _texts(table: list[_Entry], path: Path, outputs: bool) -> Transcripts:
         if not keyed:
             row["id"], columns = str(len(found.clips) + 1), columns._replace(id="id")
         text = columns.hypothesis if outputs else columns.text
-        found.add(_clip(row, columns, text, folder, path, line), path, line)
+        found.add(clip_of(row, columns, text, folder, path, line), path, line)
     if table and not outputs:
         found.notes += _passed_over(table[0][2].text, found.clips[0], path)
     if keyed:
@@ -238,89 +201,3 @@ def _id_column(table: list[_Entry]) -> str | None:
 def _settled(found: Transcripts) -> Transcripts:
     with_recordings(settle_ids(found).clips)
     return found
-
-
-def _clip(row: dict[str, Any], columns: Columns, text: str, folder: str, path: Path, line: int) -> Clip:
-    """Takes the row apart; what is left of it becomes the metadata."""
-    key, words = row.get(columns.id), row.get(text)
-    if len(row) == 2 and type(key) is str and type(words) is str and key.strip():
-        # Most transcripts are only this, and the general way below doubles the time to read them.
-        return Clip(normalize("NFC", key).strip(), None, 0.0, None, normalize("NFC", words))
-    try:
-        if type(described := row.get(columns.audio)) is dict:  # As Hugging Face's `to_json` writes it.
-            row[columns.audio] = described.get("path")
-        audio = _label(row, columns.audio)
-        audio = audio and _absolute(audio, folder)
-        offset, duration = _span(row, columns)
-        name = _label(row, columns.id) or (audio and default_id(audio, offset))
-        if not name:
-            raise ValueError("has no id. Give every row an `id` or an `audio_filepath`.")
-        said = _string(row, text)
-        recording = _label(row, columns.recording)
-        speaker, language = _label(row, columns.speaker), _label(row, columns.language)
-    except ValueError as error:
-        raise InputError(str(error), path, line) from None
-    if columns.hypothesis:
-        for field in (columns.text, columns.hypothesis, *_RESULT_FIELDS):
-            row.pop(field, None)
-    metadata = {field: value for field, value in row.items() if value is not None and value != ""}
-    if speaker:
-        metadata["speaker"] = intern(speaker)
-    if language:
-        metadata["language"] = intern(language)
-    if isinstance(labels := metadata.get("rttm_filepath"), str):
-        metadata["rttm_filepath"] = _absolute(labels, folder)
-    return Clip(name, audio or None, offset, duration, said, recording or None, metadata)
-
-
-def _string(row: dict[str, Any], name: str) -> str | None:
-    value = row.pop(name, None) if name else None
-    if type(value) is str:
-        # JSON escapes hide decomposed letters from the file reader.
-        return normalize("NFC", value)
-    if value is None:
-        return None
-    if type(value) in (int, float):
-        return str(value).removesuffix(".0")
-    raise ValueError(f"`{name}` must be text, not {repr(value)[:40]}.")
-
-
-def _label(row: dict[str, Any], name: str) -> str:
-    return (_string(row, name) or "").strip() if name else ""
-
-
-def _span(row: dict[str, Any], columns: Columns) -> tuple[Seconds, Seconds | None]:
-    offset = _seconds(row, columns.offset) or 0.0
-    duration, end = _seconds(row, columns.duration), _seconds(row, columns.end)
-    if end is not None and not duration:
-        if end < offset:
-            raise ValueError(f"ends at {end} s, before it starts at {offset} s.")
-        return offset, round(end - offset, 6)
-    return offset, duration or None
-
-
-def _seconds(row: dict[str, Any], name: str) -> Seconds | None:
-    value = row.pop(name, None) if name else None
-    if value is None:
-        return None
-    units = units_in_a_second(name)
-    if type(value) is float and 0 <= value < inf:
-        return value / units
-    if value in _UNKNOWN:
-        return None
-    # In milliseconds, 1.500 is likelier to be grouped than to be a decimal.
-    if (time := parse_seconds(str(value))) is None or (units > 1 and _NO_MILLISECONDS.search(str(value))):
-        wanted = "milliseconds, such as 12500" if units > 1 else "seconds, such as 12.5"
-        raise ValueError(f"`{name}` must be {wanted}, not {repr(value)[:40]}.")
-    return time / units
-
-
-def _absolute(name: str, folder: str) -> str:
-    """Plain strings, because pathlib would take most of the time of a large manifest."""
-    if "\0" in name or "://" in name:
-        return name
-    if name[0] == "~" or "\\" in name or not name.isascii():
-        # Written on Windows, or naming a file that macOS saved with decomposed letters.
-        forms = [name, name.replace("\\", "/"), normalize("NFD", name), os.path.expanduser(name)]  # noqa: PTH111
-        name = next((form for form in forms if os.path.exists(Path(folder, form))), forms[1])  # noqa: PTH110
-    return name if os.path.isabs(name) else folder + os.sep + name.removeprefix("./")  # noqa: PTH117

@@ -15,7 +15,7 @@ from earmark.errors import InputError
 from earmark.transcript import Text, plain
 
 _LONG_LIST = 50
-_ENOUGH_CHARACTERS = 20_000
+_ENOUGH_WORDS = 3000
 _NUMBER = re.compile(
     r"(?:(?:\d+|\b(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|hundred"
     r"|(?:twen|thir|four|for|fif|six|seven|eigh|nine)(?:teen|ty))\b)[ :-]?)+"
@@ -156,7 +156,9 @@ def restore_labels(
 
 def _says(witness: Text | None, whole: Text, bare: Text | None) -> bool:
     """Goes by the pairs of words that the doubtful ones add. A text with labels of its own shows nothing."""
-    starts = [plain(text)[:_ENOUGH_CHARACTERS] for text in (witness, whole, bare)]
+    starts = [
+        " ".join(plain(text).split(None, _ENOUGH_WORDS)[:_ENOUGH_WORDS]) for text in (witness, whole, bare)
+    ]
     before_colons = re.findall(r"(?<!\w)(\w+)[:：](?!\d)", starts[0])
     if len(set(before_colons)) < len(before_colons) or NUMBERED.search(starts[1]):
         return False

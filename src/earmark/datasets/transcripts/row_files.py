@@ -7,7 +7,8 @@ from typing import Any
 from earmark.datasets.columns import columns_of
 from earmark.datasets.dataset import Role, Transcripts
 from earmark.datasets.json_files import decode, document_rows, is_json_lines, json_rows
-from earmark.datasets.manifests import read_transcript_rows, with_numbers
+from earmark.datasets.manifests import read_transcript_rows
+from earmark.datasets.row_fields import with_numbers
 from earmark.datasets.tables import table_rows
 from earmark.datasets.transcripts.vendor_json import read_vendor_json
 from earmark.errors import InputError
