@@ -21,7 +21,11 @@ class Written(NamedTuple):
     """Tells apart the recordings of one name that a transcript may be of."""
 
     def matches(self, file: Path) -> bool:
-        return file_digest(file)[:DIGEST_LENGTH] == self.digest
+        return short_digest(file) == self.digest
+
+
+def short_digest(file: Path) -> str:
+    return file_digest(file)[:DIGEST_LENGTH]
 
 
 def is_run_folder(folder: Path) -> bool:

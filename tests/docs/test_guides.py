@@ -46,9 +46,12 @@ def mishearing(text, every):
 
 
 def test_the_buyer(clips):
-    meeting = np.concatenate([decode_whole(Path(row["audio_filepath"])) for row in clips[:22]])
+    meeting = np.concatenate([decode_whole(Path(row["audio_filepath"])) for row in clips[:40]])
+    meeting = meeting + np.random.default_rng(0).normal(0, 0.03, len(meeting)).astype(
+        np.float32
+    )  # Or it is a tie.
     write_media("meeting.mp4", [meeting], "aac", 16_000, "mono", video=True)
-    said = " ".join(row["text"] for row in clips[:22])
+    said = " ".join(row["text"] for row in clips[:40])
     Path("corrected.txt").write_text(said)
     with mishearing(said, 300) as openai, mishearing(said, 6) as deepgram:
         mocks = {"openai:gpt-transcribe": openai, "deepgram:nova-3": deepgram}
@@ -58,7 +61,7 @@ def test_the_buyer(clips):
     assert len(openai.billed) == len(deepgram.billed) == 1
     assert "Nothing was run or spent" in plan
     assert "agreement" in run
-    assert "500 hours" in decision and "deepgram" not in results("meeting-run")["winners"]["accuracy"]
+    assert re.search(r"Use openai\. .* At 500 hours a month it costs \$13\d\.", " ".join(decision.split()))
     assert "cheaper" in cost
     final = results("meeting-run")
     assert final["basis"] == "reference"

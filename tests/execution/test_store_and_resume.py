@@ -85,7 +85,11 @@ def test_a_stopped_run_leaves_no_worker_and_redoes_only_what_was_in_flight(stop)
 def test_two_runs_share_a_cache_at_once():
     manifest = write_manifest("set", TEXTS)
     runs = [start_earmark("run", manifest, "-s", "tones:a?sleep=0.02", "-o", o, "--no-plot") for o in "xy"]
-    assert [("Error" in each.communicate()[1], each.returncode) for each in runs] == [(False, 0)] * 2
+    for each in runs:
+        assert [
+            line for line in each.communicate()[1].splitlines() if "came from the cache" not in line
+        ] == []
+        assert each.returncode == 0
     assert clip_rows("x") == clip_rows("y")
 
 

@@ -7,6 +7,7 @@ from earmark.analysis.by_ear.disputes import disputes_of
 from earmark.records import Attempt, Change, Clip
 from tests.support.browser import opened
 from tests.support.listener import evaluation_of, librispeech, true_answers, write_run
+from tests.support.made_runs import Made, made_run
 from tests.support.tones import WORD_SECONDS, sentence, write_manifest
 
 pytestmark = pytest.mark.slow
@@ -203,3 +204,17 @@ def test_scripts_are_set_properly_and_nothing_overflows_a_phone(browser, tmp_pat
         assert page.locator("[lang=ja] .wrong > span").all_text_contents() == ["天", "元", "天"]
         assert page.locator("[lang=th] .wrong > span").all_text_contents() == ["นี่", "นี", "นี่"]
         assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_a_system_keeps_its_colour_from_chart_to_chart(browser, tmp_path):
+    systems = {
+        "own": Made([8] * 9, speed=5),
+        "cheap": Made([6] * 9, "x:a", 20),
+        "dear": Made([4] * 9, "x:b", 30),
+    }
+    made_run(systems, output=tmp_path / "run", prices=["x:a=0.003", "x:b=0.006"], plot=True)
+    with opened(browser, tmp_path / "run") as page:
+        legends = page.locator("figure li:has(svg)").filter(has_text="cheap").locator("svg")
+        looks = [each.get_attribute("class") for each in legends.all()]
+        assert page.locator("figure", has_text="Cost by volume").count() == 1
+    assert len(looks) >= 2 and all(look.startswith("series-1 ") for look in looks)

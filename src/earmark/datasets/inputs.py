@@ -73,6 +73,8 @@ class _Loader:
         for name in dict.fromkeys(map(str, inputs)):
             with reading(Path(name)):
                 self._load(name)
+        if self._media and any(self.found.lines) and any(Path(name).is_dir() for name in inputs):
+            self._drop_listed_recordings()
 
     def _load(self, name: str) -> None:
         path = Path(name)
@@ -153,14 +155,13 @@ class _Loader:
                     unwanted = other_splits(root)
                     self.found.notes += left_out(sorted(unwanted), root, "as not of the test split")
                 strays += self._load_files([file for file in files if file not in (unwanted or ())], notes)
-        self._drop_listed_recordings()
         self.found.notes += few(notes) + left_out(strays, root, "as neither recordings nor their .txt")
 
     def _drop_listed_recordings(self) -> None:
         """A recording that a Kaldi folder lists is not heard once more as a file."""
         found = self.found
         rows = list(zip(found.clips, found.paths, found.lines, strict=True))
-        listed = {os.path.normpath(str(clip.audio)) for clip, _, line in rows if line} if self._media else ()
+        listed = {os.path.normpath(str(clip.audio)) for clip, _, line in rows if line}
         kept = [line or os.path.normpath(str(clip.audio)) not in listed for clip, _, line in rows]
         found.clips, found.paths, found.lines = (
             list(compress(found.clips, kept)),

@@ -42,8 +42,7 @@ def read_manifest(rows: Iterable[Row], path: Path, audio_folder: Path | None = N
         clip = found.clips[-1]
         if (columns.end or columns.offset) and not clip.offset and clip.duration and clip.duration % 1 == 0:
             parts.append(clip.audio)  # Otherwise its length would pass for a rounded one.
-    with_recordings(settle_ids(found).clips, parts)
-    return found
+    return _settled(found, parts)
 
 
 def read_transcript_rows(rows: Iterable[Row], path: Path, role: Role) -> Transcripts:
@@ -198,6 +197,6 @@ def _id_column(table: list[_Entry]) -> str | None:
     return None
 
 
-def _settled(found: Transcripts) -> Transcripts:
-    with_recordings(settle_ids(found).clips)
+def _settled(found: Transcripts, parts: Iterable[str | None] = ()) -> Transcripts:
+    with_recordings(settle_ids(found).clips, parts)
     return found

@@ -30,8 +30,8 @@ Part = Callable[[Findings, Evaluation], Iterator[Section]]
 _REPORT: Sequence[Part] = (
     summary.sections,
     notes.sections,
-    judging.sections,
     measurements.sections,
+    judging.sections,
     early_stop.sections,
     listening.sections,
     cost.sections,

@@ -13,9 +13,16 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from earmark.errors import InputError
-from earmark.journal import DIGEST_LENGTH, PRIVATE, Written, entries_in, is_run_folder, journal_of
+from earmark.journal import (
+    DIGEST_LENGTH,
+    PRIVATE,
+    Written,
+    entries_in,
+    is_run_folder,
+    journal_of,
+    short_digest,
+)
 from earmark.runfolder.data import ATTEMPTS_FILE, RunData, write_rows
-from earmark.storage import file_digest
 
 RUN_FILES = (
     "report.html",
@@ -122,7 +129,7 @@ class OutputFolder:
         staged = {
             name: Written(
                 name,
-                self._digests.get(name) or _digest(self._staging / name),
+                self._digests.get(name) or short_digest(self._staging / name),
                 not replace_all,
                 self._source(name),
             )
@@ -139,7 +146,7 @@ class OutputFolder:
         earlier = {entry.name for entry in entries - kept}
         for name in earlier | staged.keys() if before or not self._is_new else ():
             file = self.path / name
-            if file.is_file() and (name, _digest(file)) in before:
+            if file.is_file() and (name, short_digest(file)) in before:
                 if name not in staged:
                     _remove(file, self.path)
             elif file.exists() and name in staged:
@@ -165,10 +172,6 @@ class OutputFolder:
     def _write_rows(self, name: str, rows: Iterable[object]) -> None:
         with self.stage(name).open("wb") as file:
             write_rows(file, rows)
-
-
-def _digest(file: Path) -> str:
-    return file_digest(file)[:DIGEST_LENGTH]
 
 
 def _files_under(folder: Path) -> Iterator[str]:

@@ -214,10 +214,7 @@ function drawMarks(chart, width) {
 function startCharts() {
   for (const figure of document.querySelectorAll("[data-chart]")) {
     const chart = JSON.parse(figure.dataset.chart);
-    // A system keeps its colour and marker from chart to chart.
-    const areSystems = chart.traces.every((trace) => DATA.systems.includes(trace.name));
-    for (const [index, trace] of chart.traces.entries())
-      trace.look = areSystems ? DATA.systems.indexOf(trace.name) : index;
+    for (const [index, trace] of chart.traces.entries()) trace.look = trace.style ?? index;
     const drawing = figure.appendChild(html("div"));
     if (chart.kind === "bars" || chart.kind === "stacked") {
       refill(drawing, drawBars(chart));
