@@ -24,6 +24,11 @@ def test_word_error_rates_on_rare_words_and_on_others_are_the_published_ones(dat
     assert rates == pytest.approx([14.08, 2.37, 9.41, 2.28], abs=0.1)
 
 
+def leads_into_a_number(words, covered):
+    """Rev tags "approximately $600,000" as two amounts, of which the first has no numeral."""
+    return covered.isdisjoint(words) and max(words) + 1 in covered
+
+
 def test_the_entities_that_rev_tagged_are_found_without_the_tags(data):
     calls = data / "earnings21/transcripts/nlp_references"
     found = defaultdict(list)
@@ -42,7 +47,10 @@ def test_the_entities_that_rev_tagged_are_found_without_the_tags(data):
                 at for start, stop in spans for at in range(tokens.first[start], tokens.stop[stop - 1])
             }
             found[metric] += [
-                not covered.isdisjoint(words) for tag, words in tagged.items() if tag.kind in kinds
+                not covered.isdisjoint(words)
+                for tag, words in tagged.items()
+                if tag.kind in kinds and not (metric is NUMBERS and leads_into_a_number(words, covered))
             ]
-    assert sum(found[NUMBERS]) / len(found[NUMBERS]) > 0.91
+    assert len(found[NUMBERS]) > 1850
+    assert sum(found[NUMBERS]) / len(found[NUMBERS]) > 0.99
     assert sum(found[NAMES]) / len(found[NAMES]) > 0.96
