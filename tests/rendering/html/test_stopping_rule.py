@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 
 from earmark.analysis.by_ear.betting import Draws, chance_lead
+from earmark.analysis.by_ear.corrections import Answer
+from earmark.analysis.by_ear.disputes import disputes_of
+from earmark.analysis.by_ear.listening import settled_errors
 from tests.support.listener import Simulation, evaluation_of, librispeech
 
 
@@ -83,13 +86,18 @@ def test_korean_is_settled_in_characters(data):
 
     systems = {name: texts(folder / f"{name}.jsonl") for name in ("elevenlabs", "deepgram")}
     references = texts(next(folder.glob("ref*")))
-    # Under `auto`, a whole transcript has readings of a number that a span lacks.
-    listener = Simulation(systems, references, normalizer="basic")
+    listener = Simulation(systems, references)
     assert listener.evaluation.headline.name == "cer"
-    assert (
-        listener.draw(0)[1][0].errors
-        == true_leads(systems, references, normalizer="basic")["elevenlabs", "deepgram"]
-    )
+    assert listener.draw(0)[1][0].errors == true_leads(systems, references)["elevenlabs", "deepgram"]
+
+
+@pytest.mark.parametrize(("typed", "errors"), [("13개", [0, 0]), ("십삼 개", [0, 0]), ("열세 개", [0, 2])])
+def test_a_number_that_a_system_wrote_in_digits_has_all_its_readings_in_a_span(typed, errors):
+    sentence = "기간 동안 {} 주는 우".format
+    evaluation = evaluation_of({"a": [sentence("13개")], "b": [sentence("십삼 개")]}, language="ko")
+    disputes = disputes_of(evaluation)
+    answers = {disputes.spans[0].span.key: Answer("", (sentence(typed) + ".",))}
+    assert settled_errors(evaluation, disputes, answers)[0].tolist() == [errors]
 
 
 def test_a_span_accepts_a_number_in_words_in_any_language():

@@ -12,10 +12,20 @@ import numpy as np
 
 from earmark.analysis.by_ear.carrying_over import with_answered_keys
 from earmark.analysis.by_ear.corrections import own_corrections
-from earmark.analysis.by_ear.spans import Line, QuestionSpan, differing, errors_in, optional_in
+from earmark.analysis.by_ear.spans import (
+    Line,
+    QuestionSpan,
+    UnitRange,
+    WindowText,
+    differing,
+    errors_in,
+    optional_in,
+    reads_written_forms,
+)
 from earmark.analysis.evaluation import Evaluation
+from earmark.scoring.tokens import Tokens
 from earmark.storage import text_digest
-from earmark.transcript import plain
+from earmark.transcript import Text, plain
 
 MAX_CLIPS = 5_000
 MAX_CHARACTERS = 3_000_000
@@ -29,6 +39,8 @@ class Dispute:
     span: QuestionSpan
     reading_of: Sequence[int]
     """For each system, which of the span's readings is its own."""
+    texts: Sequence[WindowText]
+    """Each reading with its margins."""
     errors: Sequence[Sequence[int]]
     """`errors[a][b]` is how many errors reading `b` has if reading `a` is right."""
     stakes: Sequence[int]
@@ -95,20 +107,43 @@ def _find(evaluation: Evaluation) -> Disputes:
     systems = working_systems(evaluation)
     spans: list[Dispute] = []
     clips = common = 0
-    for clip, lines in _sample(evaluation, systems) if len(systems) > 1 else ():
+    for clip, transcripts in _sample(evaluation, systems) if len(systems) > 1 else ():
+        by_character = evaluation.is_by_character(clip)
+        lines = [Line.of(" ".join(evaluation.words(clip, each)), by_character) for each in transcripts]
         stretches = differing([line.units for line in lines], QuestionSpan.margin(lines[0]))
         clips += 1
         common += len(lines[0].units) - sum(own[0][1] - own[0][0] for own in stretches)
-        for span, reading_of in QuestionSpan.each(evaluation.clips[clip].id, clip, lines, stretches):
-            texts = span.windows
+        is_linked = stretches and reads_written_forms(evaluation, clip)
+        links = [
+            evaluation.link(clip, text, line.units)
+            for text, line in zip(transcripts, lines, strict=True)
+            if is_linked
+        ]
+        found = QuestionSpan.each(evaluation.clips[clip].id, clip, lines, stretches)
+        for (span, reading_of), ranges in zip(found, stretches, strict=True):
+            texts = _window_texts(span, reading_of, ranges, links)
             errors = [[errors_in(evaluation, clip, reference, text) for text in texts] for reference in texts]
             stakes = [max(errors[a][b], errors[b][a]) for a, b in combinations(reading_of, 2)]
             # The stakes stay those of the whole texts, which bound the difference whatever was said.
             for at, reference in enumerate(texts):
-                if optional := optional_in(evaluation, clip, reference):
+                if optional := optional_in(evaluation, clip, reference.normalized):
                     errors[at] = [errors_in(evaluation, clip, reference, text, optional) for text in texts]
-            spans.append(Dispute(span, reading_of, errors, stakes))
+            spans.append(Dispute(span, reading_of, texts, errors, stakes))
     return Disputes(systems, clips, common, _in_order(evaluation, spans, len(systems)))
+
+
+def _window_texts(
+    span: QuestionSpan, reading_of: Sequence[int], ranges: Sequence[UnitRange], links: Sequence[Tokens]
+) -> list[WindowText]:
+    """Gives each reading its shortest spelling among the linked systems, which is in digits if any is."""
+    before, after = span.stretch[0] - span.window[0], span.window[1] - span.stretch[1]
+    spellings: list[list[str]] = [[] for _ in span.readings]
+    for tokens, reading, (start, stop) in zip(links, reading_of, ranges, strict=False):
+        spellings[reading].append(tokens.spelling(start - before, stop + after))
+    return [
+        WindowText(text, min(own, key=len, default=text))
+        for text, own in zip(span.windows, spellings, strict=True)
+    ]
 
 
 def _in_order(evaluation: Evaluation, spans: Sequence[Dispute], systems: int) -> list[Dispute]:
@@ -127,14 +162,13 @@ def _in_order(evaluation: Evaluation, spans: Sequence[Dispute], systems: int) ->
     return ordered
 
 
-def _sample(evaluation: Evaluation, systems: Sequence[str]) -> Iterator[tuple[int, list[Line]]]:
+def _sample(evaluation: Evaluation, systems: Sequence[str]) -> Iterator[tuple[int, list[Text | None]]]:
     finished = np.flatnonzero(
         np.logical_and.reduce([evaluation.series(name).ok for name in systems])
     ).tolist()
     room = MAX_CHARACTERS
     for clip in nsmallest(MAX_CLIPS, finished, key=partial(seeded_uniform, evaluation.config.seed)):
         texts = [evaluation.data.attempts(name)[clip].transcript for name in systems]
-        words = [" ".join(evaluation.words(clip, text)) for text in texts]
-        yield clip, [Line.of(each, evaluation.is_by_character(clip)) for each in words]
+        yield clip, texts
         if (room := room - min(len(plain(text)) for text in texts)) < 0:
             return

@@ -17,7 +17,7 @@ from earmark.analysis.by_ear.corrections import (
 from earmark.analysis.by_ear.disputes import Dispute, Disputes, disputes_of
 from earmark.analysis.by_ear.fixes import confirmed_fixes
 from earmark.analysis.by_ear.outcomes import Lead, Listening
-from earmark.analysis.by_ear.spans import Line, errors_in, optional_in
+from earmark.analysis.by_ear.spans import Line, WindowText, errors_in, optional_in
 from earmark.analysis.by_ear.written_reference import find_written_reference
 from earmark.analysis.choice.decision import Evidence, EvidenceSource, strongest
 from earmark.analysis.evaluation import Evaluation
@@ -174,13 +174,14 @@ def settled_errors(
         span = dispute.span
         heard = answers[span.key].heard if span.key in answers else ()
         # A reading that was picked is normalised already, and a second pass could change it.
-        truths = [t if t in span.windows else " ".join(evaluation.words(span.clip, t)) for t in heard]
-        words += _length(dispute, truths)
+        offered = {text.normalized: text for text in dispute.texts}
+        truths = [offered.get(t) or WindowText(" ".join(evaluation.words(span.clip, t)), t) for t in heard]
+        words += _length(dispute, [truth.normalized for truth in truths])
         if truths:
-            optional = {truth: optional_in(evaluation, span.clip, truth) for truth in truths}
+            optional = {truth: optional_in(evaluation, span.clip, truth.normalized) for truth in truths}
             own = [
                 min(errors_in(evaluation, span.clip, t, text, optional[t]) for t in truths)
-                for text in span.windows
+                for text in dispute.texts
             ]
             row[:] = [own[reading] for reading in dispute.reading_of]
     return errors, max(words, 1)

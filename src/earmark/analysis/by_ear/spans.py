@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from earmark.analysis.evaluation import Evaluation
 from earmark.scoring.alignment import edits
@@ -37,6 +38,14 @@ class Line:
         if self.places is None or start >= stop:
             return "".join(f"{word} " for word in self.units[start:stop])
         return self.text[self.places[start] : self.places[stop] if stop < len(self.places) else None]
+
+
+class WindowText(NamedTuple):
+    """The text of a span with its margins."""
+
+    normalized: str
+    written: str
+    """The same as its author wrote it. A number in digits has readings that its normalised form lacks."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,26 +128,32 @@ def differing(texts: Sequence[Sequence[str]], gap: int) -> list[list[UnitRange]]
 
 
 def errors_in(
-    evaluation: Evaluation, clip: int, reference_text: str, reading: str, optional: Sequence[int] = ()
+    evaluation: Evaluation, clip: int, said: WindowText, heard: WindowText, optional: Sequence[int] = ()
 ) -> int:
-    """Counts the errors of one normalised text against another, in the clip's scoring units.
+    """Counts the errors of the text that was heard against what was said, in the clip's scoring units.
 
-    The reading may leave out the `optional` units of the reference.
+    It may leave out the `optional` units of what was said.
     """
+    reference_text, reading = said.normalized, heard.normalized
     if reference_text == reading:
         return 0
     by_character = evaluation.is_by_character(clip)
     language = language_of(evaluation, clip)
-    if language != "en" and evaluation.scorer.has_language_rules:
+    if reads_written_forms(evaluation, clip):
         from earmark.scoring.readings import respelled_readings
 
-        pair = [reference_text], [reading]
-        reading = dict(respelled_readings(language, [0], pair, pair)).get(0, reading)
+        texts, sources = ([reference_text], [reading]), ([said.written], [heard.written])
+        reading = dict(respelled_readings(language, [0], texts, sources)).get(0, reading)
     reference, hypothesis = (list(evaluation.edit_rate.split(text)) for text in (reference_text, reading))
     if language == "en" and not by_character and evaluation.scorer.normalizer.merges_compounds:
         hypothesis = respell_compounds(reference, hypothesis)
     omitted = omitted_words(reference, hypothesis, optional) if optional and hypothesis else ()
     return len(edits([unit for at, unit in enumerate(reference) if at not in omitted], hypothesis))
+
+
+def reads_written_forms(evaluation: Evaluation, clip: int) -> bool:
+    """Tells whether a clip's errors depend on how its texts were written before they were normalised."""
+    return language_of(evaluation, clip) != "en" and evaluation.scorer.has_language_rules
 
 
 def optional_in(evaluation: Evaluation, clip: int, text: str) -> list[int]:
