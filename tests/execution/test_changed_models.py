@@ -104,7 +104,47 @@ def test_what_is_billed_is_never_asked_again(server, model, settings):
     assert len(server.requests) == 9
 
 
-def test_a_listed_model_at_a_private_address_says_that_it_is_not_checked(server, capsys):
+def without_usage(server, text):
+    """Answers as whisper.cpp's server does."""
+    server.replay = {"text": text}
+
+
+def test_a_changed_server_under_a_priced_name_is_heard_afresh(server):
+    for text in "old", "old", "new":
+        without_usage(server, text)
+        assert texts_of(server.system("openai:whisper-1")) == [text] * 9
+    assert len(server.requests) == 9 + 3 + 4 * 4 + 9
+
+
+@pytest.mark.parametrize(
+    ("options", "prices"),
+    [({"api_key_env": "PROXY_KEY"}, []), ({"self_hosted": "false"}, []), ({}, ["openai:whisper-1=0.01"])],
+)
+def test_a_server_with_any_sign_of_a_bill_is_not_asked_again(server, monkeypatch, options, prices):
+    monkeypatch.setenv("PROXY_KEY", "proxy-key-0123456789")
+    without_usage(server, "old")
+    for _ in range(2):
+        texts_of(server.system("paid=openai:whisper-1", **options), prices=prices)
+    assert len(server.requests) == 9
+
+
+def test_checking_a_server_that_may_be_a_proxy_is_estimated_and_keeps_to_the_cap(server, capsys):
+    without_usage(server, "old")
+    manifest, system = write_manifest("set", TEXTS), server.system("openai:whisper-1")
+    earmark.transcribe(manifest, system)
+    with pytest.raises(earmark.InputError, match=r"no room to check.*self_hosted=true"):
+        earmark.transcribe(manifest, system, max_spend=0)
+    assert len(server.requests) == 9
+    assert "Estimate: checking the cache of openai:whisper-1" in capsys.readouterr().err
+
+
+def test_a_change_to_any_one_clip_is_found_within_four_runs(server):
+    texts_of(server.own)
+    server.recognise = lambda audio: backwards(audio) if hear(audio).text == TEXTS[3] else hear(audio)
+    assert [texts_of(server.own) for _ in range(4)][-1][3] == " ".join(TEXTS[3].split()[::-1])
+
+
+def test_a_listed_model_at_a_private_address_says_how_it_is_priced(server, capsys):
     for options, is_said in ({}, True), ({"self_hosted": "false"}, False), ({"self_hosted": "true"}, False):
         earmark.transcribe(write_manifest("set", TEXTS[:1]), server.system("openai:whisper-1", **options))
         assert ("add self_hosted=true" in capsys.readouterr().err) == is_said

@@ -174,9 +174,10 @@ class OpenAI(Dialect):
         delta, self.written = text.removeprefix(self.written), "" if final else text
         if not final:
             return [item | {"type": f"{kind}.delta", "delta": delta}]
+        usage = {"type": "duration", "seconds": self.call.seconds}
         return [
             item | {"type": "input_audio_buffer.committed"},
-            item | {"type": f"{kind}.completed", "transcript": text},
+            item | {"type": f"{kind}.completed", "transcript": text, "usage": usage},
         ]
 
 

@@ -73,6 +73,8 @@ class Reply:
     """From sending the request to having the result, where the call also did other work such as encoding."""
     short_of_cpu: bool = False
     """This machine fell behind in playing a live stream."""
+    unlike_vendor: bool = False
+    """It lacks what the vendor's own answers have, such as the usage that is billed."""
 
 
 @dataclass(frozen=True)
@@ -211,6 +213,8 @@ class HostedBackend(Backend[OptionsT]):
     """
 
     hidden_weights = True
+    may_be_own = False
+    """Whether it is priced as a proxy to the vendor, but may be a server of the user's own."""
 
     @abstractmethod
     async def execute(self, task: Task) -> Reply:

@@ -70,6 +70,10 @@ class Budget:
         """The most that a request can cost, by tokens or, if its answer reports none, by time."""
         return max(self.charge(model, usage) or 0.0 for usage in (worst, Usage(worst.seconds)))
 
+    @property
+    def has_resumed(self) -> bool:
+        return self._ledger is not None
+
     def resume(self, plan_key: str) -> float:
         """Takes over what an interrupted run of the same plan spent, so that one cap covers both."""
         self._ledger = f"ledger:{plan_key}"

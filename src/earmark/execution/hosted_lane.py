@@ -134,7 +134,7 @@ class HostedLane:
         self._limit.accepted()
         value = msgspec.Raw(msgspec.json.encode(reply.value))
         setbacks = tries.waited, tries.retries, reply.short_of_cpu, tries.stalls, tries.replays
-        return Done(Outcome(value, latency, None, usage, *setbacks))
+        return Done(Outcome(value, latency, None, usage, *setbacks, reply.unlike_vendor))
 
     def _gives_up(self, tries: _Tries, state: RetryCallState) -> bool:
         error, now = _error(state), time.perf_counter()

@@ -1,9 +1,10 @@
 """What happens before any system runs: stored steps are reviewed, and the rest estimated and approved."""
 
+from collections.abc import Sequence
 from itertools import count
 
 from earmark.execution.attempts import Plan, rehearse
-from earmark.execution.estimate import Estimate, Rehearsal, authorise, plan_key
+from earmark.execution.estimate import Estimate, PlannedModel, Rehearsal, authorise, plan_key
 from earmark.execution.review import Review
 from earmark.execution.workbench import Workbench
 from earmark.prices import known_total
@@ -17,6 +18,8 @@ async def review_stored_steps(bench: Workbench, plan: Plan, *, timings: bool = F
     unpriced = [system for system in plan.systems if system.name not in bench.prices.overridden]
     review = Review(bench, [model for system in unpriced for model in system.models], timings=timings)
     await _rehearse_all(bench, review, plan)
+    if planned := review.priced_checks():
+        _authorise(bench, plan, planned)
     await review.act()
 
 
@@ -33,9 +36,7 @@ def approve(bench: Workbench, plan: Plan, rehearsal: Rehearsal) -> Estimate:
     for policy in sorted(rehearsal.training_policies):
         bench.observer.note(policy)
     if not bench.config.execution.dry_run:
-        if any(each.cost_usd for each in planned):
-            _resume_spending(bench, plan)
-        authorise(planned, bench.budget, bench.config.execution, bench.observer)
+        _authorise(bench, plan, planned)
     return Estimate(
         planned,
         len(plan.clips),
@@ -49,6 +50,12 @@ async def _rehearse_all(bench: Workbench, rehearsal: Rehearsal, plan: Plan) -> N
         for block in bench.media.blocks(plan.clips):
             await rehearse(bench, rehearsal, systems, plan.jobs(bench, plan.clips[block]))
         await rehearse(bench, rehearsal, systems, iter(plan.probe))
+
+
+def _authorise(bench: Workbench, plan: Plan, planned: Sequence[PlannedModel]) -> None:
+    if any(each.cost_usd for each in planned) and not bench.budget.has_resumed:
+        _resume_spending(bench, plan)
+    authorise(planned, bench.budget, bench.config.execution, bench.observer)
 
 
 def _resume_spending(bench: Workbench, plan: Plan) -> None:

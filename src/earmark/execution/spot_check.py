@@ -7,11 +7,15 @@ from statistics import fmean, pvariance
 import msgspec
 from rapidfuzz.distance import Levenshtein
 
-from earmark.errors import InputError, StepFailed
+from earmark.errors import InputError, StepFailed, StepSkipped
 from earmark.execution.runner import run_step
 from earmark.execution.steps import FinishedStep, Outcome
+from earmark.execution.store import Store
 from earmark.execution.workbench import Workbench
 
+_TURNS = 4
+"""A run asks for one step in so many, and the next run for others."""
+_MOST_STEPS = 100
 _ANSWERS = 4
 """For each step, once any answer has differed from the stored one."""
 _BEYOND_CHANCE = 1.8
@@ -19,8 +23,8 @@ _BEYOND_CHANCE = 1.8
 
 
 async def has_changed(bench: Workbench, stored: Sequence[FinishedStep]) -> bool:
-    """Asks a model again for a few of its stored steps. Raises if it answers none."""
-    sample = _sample(bench, stored)
+    """Asks a model again for a sample of its stored steps. Raises if it answers none."""
+    sample = sample_of(bench.store, stored)
     before = {each.key: _content(each.outcome) for each in sample}
     answers: dict[str, list[str]] = {each.key: [] for each in sample}
     failures: list[StepFailed] = []
@@ -30,6 +34,11 @@ async def has_changed(bench: Workbench, stored: Sequence[FinishedStep]) -> bool:
             answers[each.key].append(_content((await run_step(bench.pool, each.model, each.step)).outcome))
         except StepFailed as error:
             failures.append(error)
+        except StepSkipped:
+            raise InputError(
+                f"the spend cap leaves no room to check the cached results of {model.label}. Add "
+                "self_hosted=true if the server is yours, or self_hosted=false if it is a proxy."
+            ) from None
 
     model = sample[0].model
     await bench.for_each(sample, ask, [model])
@@ -38,6 +47,7 @@ async def has_changed(bench: Workbench, stored: Sequence[FinishedStep]) -> bool:
             f"{model.label} gave no answer, so there is no telling whether its cached results still hold: "
             f"{str(failures[0]).rstrip('.')}. Put that right, or add --no-recheck to use them as they are."
         )
+    bench.store.put(_turn_key(stored), _turn(bench.store, stored) + 1, model.label)
     if all(answer == before[key] for key in answers for answer in answers[key]):
         return False
     await bench.for_each(sample * (_ANSWERS - 1), ask, [model])
@@ -62,12 +72,24 @@ def stand_out(steps: Sequence[tuple[str, Sequence[str]]]) -> bool:
     return excess > _BEYOND_CHANCE * math.sqrt(variance)
 
 
-def _sample(bench: Workbench, stored: Sequence[FinishedStep]) -> list[FinishedStep]:
-    """The square root of their number, spread from oldest to newest: each run may have had other weights."""
+def sample_of(store: Store, stored: Sequence[FinishedStep]) -> list[FinishedStep]:
+    """Returns the steps whose turn it is, spread by age since each run may have had other weights.
+
+    The oldest and the newest are always among them.
+    """
     with_words = [each for each in stored if _content(each.outcome).strip()]
-    by_age = sorted(with_words or stored, key=lambda each: bench.store.created(each.key))
-    count = math.ceil(math.sqrt(len(by_age)))
-    return [by_age[index * (len(by_age) - 1) // max(count - 1, 1)] for index in range(count)]
+    by_age = sorted(with_words or stored, key=lambda each: store.created(each.key))
+    stride = max(_TURNS, math.ceil(len(by_age) / _MOST_STEPS))
+    places = {0, *range(_turn(store, stored) % stride, len(by_age), stride), len(by_age) - 1}
+    return [by_age[place] for place in sorted(places)]
+
+
+def _turn(store: Store, stored: Sequence[FinishedStep]) -> int:
+    return store.get(_turn_key(stored), int) or 0
+
+
+def _turn_key(stored: Sequence[FinishedStep]) -> str:
+    return f"checks:{stored[0].model.key}"
 
 
 def _content(outcome: Outcome) -> str:

@@ -41,6 +41,8 @@ class Outcome(Record, frozen=True):
     stalls: int = 0
     replays: int = 0
     """How often a live stream stalled, and how often it was played again because this machine fell behind."""
+    unlike_vendor: bool = False
+    """The answer lacked what the vendor's own have, so another server may have written it."""
 
 
 @dataclass(frozen=True, slots=True)

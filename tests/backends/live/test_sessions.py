@@ -27,7 +27,7 @@ def test_recorded_sessions_replay_to_the_text_that_their_recorder_had(data):
         session = SESSIONS[recording["provider"]]()
         stream = replayed(session, [(event["timestamp"], event["data"]) for event in recording["events"]])
         assert stream.text == recording["transcript"]
-        assert session.captions.is_final
+        assert session.captions.is_final and not session.is_unlike_vendor
 
 
 def test_whisperlivekits_recorded_messages_replay_and_only_its_last_metadata_ends_them(data):
@@ -41,7 +41,7 @@ def test_whisperlivekits_recorded_messages_replay_and_only_its_last_metadata_end
     )
     assert not session.is_over
     replayed(session, [last])
-    assert session.is_over
+    assert session.is_over and session.is_unlike_vendor
 
 
 @pytest.mark.parametrize("is_final", [True, False])

@@ -25,13 +25,21 @@ class DeepgramOptions(ServiceOptions):
     """Only `false` offers the audio for training. Stored steps are found under None, so it stays unset."""
 
 
-class _ModelInfo(Struct):
+class DeepgramModel(Struct):
+    """The model that an answer names."""
+
     name: str = ""
     arch: str = ""
 
+    @property
+    def generation(self) -> str | None:
+        # Enhanced models give their architecture's own name, and the generation in `name`.
+        found = _GENERATION.match(self.arch) or _GENERATION.search(self.name)
+        return found[0] if found else None
+
 
 class _Metadata(Struct):
-    model_info: dict[str, _ModelInfo] = {}
+    model_info: dict[str, DeepgramModel] = {}
 
 
 DeepgramOptionsT = TypeVar("DeepgramOptionsT", bound=DeepgramOptions)
@@ -109,9 +117,5 @@ class DeepgramBackend(HttpService[DeepgramOptions], DeepgramService[DeepgramOpti
         """Names the older model that answered instead, as one does for a language that this model lacks."""
         asked = _GENERATION.match(self.model)
         metadata = optional(document.get("metadata"), _Metadata) or _Metadata()
-        for used in metadata.model_info.values():
-            # Enhanced models give their architecture's own name, and the generation in `name`.
-            answered = _GENERATION.match(used.arch) or _GENERATION.search(used.name)
-            if asked and answered and answered[0] != asked[0]:
-                return answered[0]
-        return None
+        used = (model.generation for model in metadata.model_info.values())
+        return next((other for other in used if asked and other and other != asked[0]), None)

@@ -157,7 +157,8 @@ class OpenAIBackend(HttpService[OpenAIOptions]):
         usage = _usage(optional(document.get("usage"), _Reported) or _Reported(), seconds)
         written = usage.output_tokens or 0
         capped = self.model.startswith("gpt-") and written >= _NEAR_THE_CAP * self._token_cap(seconds)
-        return Reply(replace(transcript, truncated=capped), usage, latency)
+        has_bill = document.get("usage") or document.get("x_groq")
+        return Reply(replace(transcript, truncated=capped), usage, latency, unlike_vendor=not has_bill)
 
     def worst_usage(self, seconds: Seconds, params: dict[str, Any]) -> Usage:
         """Returns the most that a request can consume.

@@ -82,6 +82,7 @@ class Service(HostedBackend[OptionsT]):
         if options.self_hosted and at_home and not home.private:
             raise InputError(f"self_hosted=true needs the base_url of your own server: {home.host} bills.")
         self._key_variable = options.api_key_env or (self.key_variable if at_home else None)
+        self.may_be_own = self.address.private and options.self_hosted is None and not self._key_variable
         steps = self.route.split("/")
         for count in range(len(steps), 1, -1):
             if self.address.url.endswith(start := "/".join(steps[:count])):
@@ -126,10 +127,7 @@ class Service(HostedBackend[OptionsT]):
 
     def remarks(self) -> list[str]:
         if self.price_key and self.address.private and self.options.self_hosted is None:
-            return [
-                "is taken for a proxy to the paid service, so its cached results are never checked. "
-                "If the server is your own, add self_hosted=true."
-            ]
+            return ["is priced as a proxy to the paid service. If the server is yours, add self_hosted=true."]
         return []
 
     def identity(self) -> dict[str, Any]:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from earmark.backends.hosted.deepgram import DeepgramOptions, DeepgramService
-from earmark.backends.hosted.service import given
+from earmark.backends.hosted.deepgram import DeepgramModel, DeepgramOptions, DeepgramService
+from earmark.backends.hosted.service import given, optional
 from earmark.backends.live.service import LiveService
 from earmark.backends.live.session import LiveSession, SocketMessage, StreamRefused
 from earmark.transcript import Seconds
@@ -31,6 +31,8 @@ class NovaSession(LiveSession):
             case "Results":
                 text = message["channel"]["alternatives"][0]["transcript"]
                 self.captions.show(at, text, bool(message.get("is_final")))
+                if model := optional((message.get("metadata") or {}).get("model_info"), DeepgramModel):
+                    self.is_unlike_vendor = model.generation is None
             case "Metadata":  # Some servers also send one, of no duration, at the start.
                 self.is_over = self.has_signalled and bool(message.get("duration"))
             case "Error":

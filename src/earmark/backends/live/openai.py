@@ -52,6 +52,7 @@ class OpenAISession(LiveSession):
             case "completed":
                 self._open.pop(item, None)
                 self._complete.add(item)
+                self.is_unlike_vendor = "usage" not in message
                 self.captions.show(at, message["transcript"], True, item)
             case "error" if error.get("code") == "input_audio_buffer_commit_empty":
                 self._is_committed = self.has_signalled

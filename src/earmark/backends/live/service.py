@@ -120,7 +120,7 @@ class LiveService(Service[OptionsT]):
         except (OSError, WebSocketException, StreamRefused, *_MALFORMED) as error:
             raise self._failure(error, session, was_played=connecting is not None) from None
         stream = session.captions.stream(ended, connecting)
-        return Reply(stream, Usage(billed), ended, short_of_cpu=playing.lateness > MOST_LATENESS)
+        return Reply(stream, Usage(billed), ended, playing.lateness > MOST_LATENESS, session.is_unlike_vendor)
 
     def _connect(self, query: dict[str, Any]) -> connect:
         fields = {

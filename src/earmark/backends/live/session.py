@@ -32,6 +32,8 @@ class LiveSession(ABC):
     """All the audio and the end have been sent."""
     is_over = False
     """The service has said that no more text will come."""
+    is_unlike_vendor = False
+    """A message has shown that another server than the vendor's wrote it."""
     linger: ClassVar[Seconds] = 0.0
     """How long to listen on after that, where the protocol leaves doubt."""
 
