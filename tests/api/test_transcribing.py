@@ -44,6 +44,12 @@ def test_a_failed_clip_gets_no_file_and_a_system_without_times_is_noted():
     assert [note.partition(",")[0] for note in result.notes] == ["../b gave no times"]
 
 
+@pytest.mark.slow
+def test_subtitles_keep_to_the_line_width(talk):
+    earmark.transcribe(talk, "tones:x", format="srt", line_width=10)
+    assert sorted(map(len, Path("transcripts/talk.srt").read_text().splitlines()[2:4])) == [3, 7]
+
+
 def test_the_users_subtitles_stop_it_before_anything_is_spent(talk):
     Path("talk.srt").write_text("mine")
     with MockService() as service, pytest.raises(earmark.InputError, match=r"talk\.srt: is already there"):

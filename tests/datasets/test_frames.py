@@ -37,6 +37,8 @@ def test_a_frame_gives_its_columns_and_its_metadata(library):
     assert rates(earmark.score(frame, {"a": "old"})) == {"a": 5 / 9}
     clips = results.to_frame("clips", library.__name__)
     assert list(clips["errors"]) == [1, 1, 3, 0, 0, 0, 1, 0] and "old" not in clips.columns
+    assert list(clips["substitutions"] + clips["deletions"] + clips["insertions"]) == list(clips["errors"])
+    assert clips["deletions"][2] == 3
     assert set(clips["day"]) == {"2026-01-01"}
     assert len(results.to_frame("slices", library.__name__)) == 6
 

@@ -26,6 +26,26 @@ def test_python_values():
         pairs({"x": "a", "y": "b"}, {"z": "c"})
 
 
+def test_a_files_name_is_not_scored_as_text(write):
+    write("truth.txt", "a b")
+    with pytest.raises(InputError, match=r"Give Path\('truth\.txt'\)"):
+        pairs("truth.txt", "a b")
+    assert pairs(["truth.txt"], ["a b"]) == [("truth.txt", "a b")]
+
+
+def test_zooms_transcripts_pair_with_their_recordings(write):
+    for name in ("GMT1_Recording", "GMT2_Recording"):
+        write(f"r/{name}.txt", name)
+        write(f"h/{name}.transcript.vtt", f"WEBVTT\n\n00:01.000 --> 00:02.000\n{name}\n")
+    assert pairs(Path("r"), Path("h")) == [("GMT1_Recording",) * 2, ("GMT2_Recording",) * 2]
+
+
+def test_predictions_that_are_left_unscored_in_the_reference_are_pointed_out(write):
+    old, new = (write(f"{name}.jsonl", f'{{"text": "a", "pred_text": "{name}"}}') for name in ("old", "new"))
+    assert "name it twice" in " ".join(pair_transcripts(old, [new]).notes)
+    assert pair_transcripts(old, [old, new]).notes == pair_transcripts(old, []).notes == []
+
+
 def test_two_single_recordings_pair_whatever_their_names(write):
     assert pairs(write("truth.txt", "a b"), write("out.json", '{"text": "a c"}')) == [("a b", "a c")]
 

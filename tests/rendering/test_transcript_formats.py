@@ -11,14 +11,14 @@ from rich.cells import cell_len
 from earmark.datasets.dataset import ReadOptions
 from earmark.datasets.formats import read_file
 from earmark.records import Attempt
-from earmark.rendering.cues import LINE_WIDTH, LONGEST, cues_of
-from earmark.rendering.transcript_formats import WRITERS
+from earmark.rendering.cues import LONGEST, cues_of
+from earmark.rendering.transcript_formats import writers
 from earmark.transcript import Segment, Transcript, Word, plain
 
 
 def written(suffix, *segments, text=None, seconds=4000.0):
     transcript = Transcript(text or " ".join(each.text for each in segments), segments)
-    return WRITERS[suffix](Attempt("s", "talk", transcript=transcript, audio_seconds=seconds))
+    return writers(42)[suffix](Attempt("s", "talk", transcript=transcript, audio_seconds=seconds))
 
 
 TWO = Segment("안녕하세요", 1.0, 2.5, "ko"), Segment("Hello there.", 3599.9996, 3602.0, "en", speaker="A")
@@ -104,11 +104,11 @@ SEGMENTS = st.builds(
 )
 
 
-@given(st.lists(SEGMENTS, max_size=4))
-def test_cues_are_short_in_order_and_lose_nothing(segments):
-    cues = cues_of(segments, 100)
+@given(st.lists(SEGMENTS, max_size=4), st.sampled_from([32, 42]))
+def test_cues_are_short_in_order_and_lose_nothing(segments, width):
+    cues = cues_of(segments, 100, width)
     assert all(0 < cue.end - cue.start <= LONGEST + 0.002 for cue in cues)
     assert all(first.end <= second.start for first, second in pairwise(cues))
-    assert all(len(cue.lines) <= 2 and 0 < cell_len(line) <= LINE_WIDTH for cue in cues for line in cue.lines)
+    assert all(len(cue.lines) <= 2 and 0 < cell_len(line) <= width for cue in cues for line in cue.lines)
     said = "".join(each.text for each in sorted(segments, key=lambda each: each.start))
     assert "".join(line for cue in cues for line in cue.lines).replace(" ", "") == said.replace(" ", "")

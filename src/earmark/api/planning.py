@@ -12,7 +12,7 @@ from earmark.api.result import Result
 from earmark.api.results import described_clips
 from earmark.config.fields import optional_path
 from earmark.config.schema import Config
-from earmark.datasets.dataset import Dataset
+from earmark.datasets.dataset import Dataset, some
 from earmark.datasets.inputs import load_clips
 from earmark.errors import InputError
 from earmark.execution.estimate import Estimate, PlannedModel
@@ -49,8 +49,9 @@ class DryRun(Finding, Result, frozen=True, kw_only=True):
             for each in self.systems
         ]
         size = f"{counted(self.clips, 'clip')}, {duration(self.audio_seconds)} of audio."
+        unpriced = some([each.name for each in self.systems if each.cost_usd is None])
         cost = (
-            "Its cost is unknown."
+            f"Its cost is unknown until you give a --price for {unpriced}."
             if self.cost_usd is None
             else f"It would cost about {dollars(self.cost_usd)}."
         )

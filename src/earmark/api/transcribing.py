@@ -1,6 +1,7 @@
 """`earmark.transcribe`: transcripts and subtitles as files."""
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Literal, overload
@@ -9,6 +10,7 @@ from earmark.analysis.finding import Finding
 from earmark.api.planning import DryRun, Inputs, load_dataset, open_workbench
 from earmark.api.result import Result
 from earmark.config.load import load_config
+from earmark.config.transcribe import TranscribeConfig
 from earmark.datasets.dataset import some
 from earmark.errors import InputError, did_you_mean
 from earmark.execution.attempts import Plan, execute_plan
@@ -20,7 +22,7 @@ from earmark.recipes.system import System, build_systems
 from earmark.records import Attempt, Clip, Status
 from earmark.rendering.blocks import Block, Bullets, Paragraph, Section
 from earmark.rendering.figures import counted
-from earmark.rendering.transcript_formats import WRITERS
+from earmark.rendering.transcript_formats import writers
 from earmark.runfolder.file_names import file_names
 from earmark.runfolder.folder import OutputFolder
 from earmark.transcript import Seconds, as_transcript
@@ -105,7 +107,7 @@ def transcribe(
     )
     if not resolved.systems:
         raise InputError("no system. Name one, as in -s whisper:base.")
-    formats = _formats(resolved.transcribe.format)
+    formats = _formats(resolved.transcribe)
     chosen = build_systems(resolved.systems, resolved)
     check_keep_audio(resolved, chosen)
     clips = load_dataset(resolved).clips
@@ -122,12 +124,14 @@ def transcribe(
         return bench.run(_write_transcripts(bench, plan, folder, stems, formats))
 
 
-def _formats(given: Sequence[str]) -> list[str]:
-    formats = list(dict.fromkeys(each.strip().lower().lstrip(".") for each in given))
+def _formats(config: TranscribeConfig) -> dict[str, Callable[[Attempt], str]]:
+    """Returns the writer of each format that is asked for, by its suffix."""
+    known = writers(config.line_width)
+    formats = [each.strip().lower().lstrip(".") for each in config.format]
     for each in formats or [""]:
-        if each not in WRITERS:
-            raise InputError(f"there is no format '{each}'. {did_you_mean(each, WRITERS)}")
-    return formats
+        if each not in known:
+            raise InputError(f"there is no format '{each}'. {did_you_mean(each, known)}")
+    return {each: known[each] for each in formats}
 
 
 def _stems(systems: Sequence[System], clips: Sequence[Clip]) -> dict[tuple[str, str], str]:
@@ -145,7 +149,7 @@ async def _write_transcripts(
     plan: Plan,
     folder: OutputFolder | None,
     stems: dict[tuple[str, str], str],
-    formats: Sequence[str],
+    formats: dict[str, Callable[[Attempt], str]],
 ) -> TranscriptionReport | DryRun:
     await review_stored_steps(bench, plan)
     estimate = approve(bench, plan, await rehearse_plan(bench, plan))
@@ -154,6 +158,7 @@ async def _write_transcripts(
     done: dict[tuple[str, str], Transcribed] = {}
     untimed: set[str] = set()
     split: set[str] = set()
+    dropped: dict[str, Counter[str]] = defaultdict(Counter)
     clips = {clip.id: clip for clip in plan.clips}
 
     def keep(attempt: Attempt) -> None:
@@ -162,11 +167,14 @@ async def _write_transcripts(
         names = {suffix: f"{stems[key]}.{suffix}" for suffix in formats if is_ok}
         for suffix, name in names.items():
             folder.set_source(stems[key], bench.media.sound(clips[attempt.clip]).key)
-            folder.write(name, WRITERS[suffix](attempt))
-        if transcript.text and not transcript.timed_segments and formats != ["txt"]:
+            folder.write(name, formats[suffix](attempt))
+        if transcript.text and not transcript.timed_segments and list(formats) != ["txt"]:
             untimed.add(attempt.system)
         if transcript.split_speakers:
             split.add(attempt.clip)
+        for change in attempt.changes:
+            if change.action == "dropped" and change.gate != "vad":
+                dropped[attempt.system][change.gate] += 1
         done[key] = Transcribed(
             *key,
             attempt.status,
@@ -186,5 +194,15 @@ async def _write_transcripts(
     ]
     parted = [f"{some(sorted(split))} went in pieces, so one person may have several labels."] * bool(split)
     kept = [f"The denoised audio is in '{folder.path / 'denoised'}'."] * bench.config.pipeline.keep_audio
-    notes = [*bench.media.notes, *guessed, *parted, *kept, *folder.commit(replace_all=False)]
+    gated = [_dropped_note(name, dropped[name]) for name in sorted(dropped)]
+    notes = [*bench.media.notes, *gated, *guessed, *parted, *kept, *folder.commit(replace_all=False)]
     return TranscriptionReport([done[key] for key in stems], str(folder.path), notes)
+
+
+def _dropped_note(system: str, by_gate: Counter[str]) -> str:
+    """Says how much doubtful speech a pipeline left out, and how to see it or keep it."""
+    options = "&".join(f"{gate}=off" for gate in by_gate)
+    return (
+        f"{system} left out {counted(by_gate.total(), 'segment')} as doubtful. --format json lists them "
+        f"under `changes`. To switch those gates off, add {options} to the system."
+    )

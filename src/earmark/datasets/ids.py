@@ -13,8 +13,8 @@ from earmark.records import Clip
 from earmark.transcript import Seconds
 
 MEDIA_SUFFIX = re.compile(r"\.(?i:aac|aiff?|avi|flac|m4a|mkv|mov|mp3|mp4|ogg|opus|sph|wav|webm|wma)$")
-# What is left of `talk.en.vtt` or `talk.wav.json` once the format's suffix is gone.
-_INNER_SUFFIX = re.compile(rf"\.[a-z]{{2}}(?:-\w+)?$|{MEDIA_SUFFIX.pattern}")
+# What is left of `talk.en.vtt`, `talk.wav.json` or Zoom's `talk.transcript.vtt` without its last suffix.
+_INNER_SUFFIX = re.compile(rf"\.[a-z]{{2}}(?:-\w+)?$|\.transcript$|{MEDIA_SUFFIX.pattern}")
 
 
 def default_id(audio: str, offset: Seconds = 0.0) -> str:

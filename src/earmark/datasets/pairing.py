@@ -1,7 +1,7 @@
 """Pairs references with recordings, and hypotheses with references. Pairing changes no text."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -108,6 +108,7 @@ def pair_transcripts(
 
     reference, hypotheses = in_common_parts(reference, hypotheses, reading.whole_recordings)
     notes = [note for side in (reference, *hypotheses.values()) for note in side.notes]
+    notes += _unscored_predictions(reference, hypotheses.values())
     lined_up, seconds = {}, {}
     for name, hypothesis in hypotheses.items():
         notes += _unread(reference, hypothesis)
@@ -121,6 +122,15 @@ def pair_transcripts(
     on_reference = [*reference.notes, *_ignored_stretches(reference)]
     notes = list(dict.fromkeys(notes + on_reference))
     return _without_unreferenced(Paired(reference.clips, lined_up, notes, on_reference, seconds))
+
+
+def _unscored_predictions(reference: Side, hypotheses: Iterable[Side]) -> list[str]:
+    """Says so if the reference's file also holds a system's output, which is not among those scored."""
+    if not (reference.source and reference.other_column) or any(
+        each.source == reference.source for each in hypotheses
+    ):
+        return []
+    return [f"{reference.source} gives only the reference. To score its own hypotheses too, name it twice."]
 
 
 def check_alternatives(reference: SideSource | None, alternatives: Path | None) -> None:

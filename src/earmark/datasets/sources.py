@@ -20,8 +20,6 @@ from earmark.transcript import Transcript
 SideSource: TypeAlias = str | Path | Sequence[str] | Mapping[str, str] | Frame
 """Text, a file or folder, texts that pair by position, texts by id, or a data frame."""
 
-_LONGEST_PATH = 1000
-
 
 def read_source(source: SideSource, options: ReadOptions) -> Side:
     """The transcripts in a file, a folder or a Python value."""
@@ -31,14 +29,16 @@ def read_source(source: SideSource, options: ReadOptions) -> Side:
         return read_frame(source if isinstance(source, Frame) else Frame(source), options)
     if isinstance(source, set | frozenset | bytes) or not isinstance(source, Iterable):
         raise InputError(f"Give a text, a Path, a list, a dict by id or a data frame, not {source!r:.40}.")
+    if isinstance(source, str) and isfile(source):  # noqa: PTH113
+        raise InputError(
+            f"'{source}' is a file. Give Path('{source}') to read it, or ['{source}'] if it is text."
+        )
     if by_id := _by_id(source):
         found = Side(clips=[Clip(str(name), reference=text) for name, text in by_id])
     else:
         texts = [source] if isinstance(source, str) else source
         clips = list(map(Clip, map(str, count(1)), repeat(None), repeat(0.0), repeat(None), texts))
         found = Side(clips=clips, paired_by="id" if isinstance(source, Mapping) else "position")
-    if isinstance(source, str) and len(source) < _LONGEST_PATH and isfile(source):  # noqa: PTH113
-        found.notes.append(f"'{source}' is scored as text. To read that file, give Path('{source}').")
     kinds = {type(clip.reference) for clip in found.clips}
     if not kinds <= {str}:
         # pandas writes an empty cell as NaN or NA.

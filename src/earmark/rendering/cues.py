@@ -13,8 +13,6 @@ from earmark.arrays import Floats
 from earmark.scoring.units import UNSPACED
 from earmark.transcript import Seconds, Segment, Word
 
-LINE_WIDTH = 42
-"""The widest line in columns, of which a Chinese, Japanese or Korean character takes two."""
 LONGEST: Seconds = 7.0
 _COMFORTABLE: Seconds = 1.0
 _SHORTEST: Seconds = 0.05
@@ -36,9 +34,10 @@ class Cue(NamedTuple):
     speaker: str | None = None
 
 
-def cues_of(segments: Sequence[Segment], duration: Seconds) -> list[Cue]:
+def cues_of(segments: Sequence[Segment], duration: Seconds, width: int) -> list[Cue]:
+    """Returns the cues, in lines of `width` columns. A Chinese, Japanese or Korean character takes two."""
     in_order = sorted(segments, key=lambda each: each.start)
-    drafts = [cue._replace(speaker=each.speaker) for each in in_order for cue in _split(_tokens(each))]
+    drafts = [cue._replace(speaker=each.speaker) for each in in_order for cue in _split(_tokens(each), width)]
     cues: list[Cue] = []
     for draft, following in zip(drafts, [*(each.start for each in drafts[1:]), math.inf], strict=False):
         start = max(draft.start, cues[-1].end if cues else 0.0)
@@ -70,21 +69,21 @@ def _shares(texts: Sequence[str]) -> Floats:
     return shares
 
 
-def _split(tokens: Sequence[Word]) -> Iterator[Cue]:
+def _split(tokens: Sequence[Word], width: int) -> Iterator[Cue]:
     if not tokens:
         return
     start, end, whole = tokens[0].start, tokens[-1].end, _text(tokens)
-    if len(tokens) == 1 or (cell_len(whole) <= LINE_WIDTH and end - start <= LONGEST):
+    if len(tokens) == 1 or (cell_len(whole) <= width and end - start <= LONGEST):
         yield Cue(start, end, (whole,))
         return
     breaks = _breaks(tokens)
-    for at in breaks if end - start <= LONGEST and cell_len(whole) <= 2 * LINE_WIDTH + 1 else ():
+    for at in breaks if end - start <= LONGEST and cell_len(whole) <= 2 * width + 1 else ():
         lines = _text(tokens[:at]), _text(tokens[at:])
-        if max(map(cell_len, lines)) <= LINE_WIDTH:
+        if max(map(cell_len, lines)) <= width:
             yield Cue(start, end, lines)
             return
-    yield from _split(tokens[: breaks[0]])
-    yield from _split(tokens[breaks[0] :])
+    yield from _split(tokens[: breaks[0]], width)
+    yield from _split(tokens[breaks[0] :], width)
 
 
 def _breaks(tokens: Sequence[Word]) -> list[int]:

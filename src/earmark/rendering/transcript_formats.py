@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import accumulate, pairwise
 
 import msgspec
@@ -93,8 +94,8 @@ def _md(attempt: Attempt) -> str:
     return "\n\n".join(paragraphs) + "\n"
 
 
-def _srt(attempt: Attempt) -> str:
-    cues = _cues(attempt)
+def _srt(attempt: Attempt, line_width: int) -> str:
+    cues = _cues(attempt, line_width)
     texts = _with_labels([(cue.speaker, cue.lines) for cue in cues])
     return "".join(
         f"{number}\n{_times(cue).replace('.', ',')}\n" + _SRT_MARKUP.sub("\\g<0>\u2060", text) + "\n\n"
@@ -102,16 +103,16 @@ def _srt(attempt: Attempt) -> str:
     )
 
 
-def _vtt(attempt: Attempt) -> str:
+def _vtt(attempt: Attempt, line_width: int) -> str:
     blocks = ["WEBVTT"]
-    for cue in _cues(attempt):
+    for cue in _cues(attempt, line_width):
         voice = f"<v {html.escape(cue.speaker, quote=False)}>" if cue.speaker else ""
         blocks.append(f"{_times(cue)}\n{voice}" + html.escape("\n".join(cue.lines), quote=False))
     return "".join(f"{block}\n\n" for block in blocks)
 
 
-def _cues(attempt: Attempt) -> list[Cue]:
-    return cues_of(_segments(attempt), attempt.audio_seconds or 0.0)
+def _cues(attempt: Attempt, line_width: int) -> list[Cue]:
+    return cues_of(_segments(attempt), attempt.audio_seconds or 0.0, line_width)
 
 
 def _times(cue: Cue) -> str:
@@ -131,11 +132,7 @@ def _json(attempt: Attempt) -> str:
     return msgspec.json.format(msgspec.json.encode(document)).decode() + "\n"
 
 
-WRITERS: dict[str, Callable[[Attempt], str]] = {
-    "txt": _txt,
-    "md": _md,
-    "srt": _srt,
-    "vtt": _vtt,
-    "json": _json,
-}
-"""The function that writes each format, by the file's suffix."""
+def writers(line_width: int) -> dict[str, Callable[[Attempt], str]]:
+    """Returns the function that writes each format, by the file's suffix."""
+    srt, vtt = (partial(write, line_width=line_width) for write in (_srt, _vtt))
+    return {"txt": _txt, "md": _md, "srt": srt, "vtt": vtt, "json": _json}

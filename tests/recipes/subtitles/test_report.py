@@ -73,6 +73,12 @@ def test_timed_labels_count_by_the_second_and_agreement_shows_no_gain():
     assert {row.gain for row in gates(result).values()} == {None}
 
 
+def test_transcribe_says_what_the_gates_left_out():
+    result = earmark.transcribe(write_manifest("clips", TEXTS), f"p=polyglot:x?{OPTIONS}", language="en")
+    (note,) = result.notes
+    assert "p left out 3 segments" in note and "languages=off" in note and "min_logprob=off" in note
+
+
 def test_keep_audio_is_refused_when_nothing_is_denoised():
     with pytest.raises(earmark.InputError, match="no system denoises"):
         earmark.run(write_manifest("clips", ["ant"]), "tones:x", keep_audio=True)
