@@ -65,11 +65,13 @@ JOBS: dict[str, tuple[str, list[str], dict[str, object]]] = {
     "report": ("report", ["run"], {"by": ["language"], "output": "again"}),
     "judge": ("judge", ["run"], {"judge": f"listen:{C}", "output": "judged", "cache": False}),
     "compare": ("compare", ["run", "run"], {}),
+    "leaderboard": ("leaderboard", ["run", "again"], {"output": "board"}),
     "cost": ("cost", ["run"], {"output": "cost"}),
     "score": ("score", ["ref.tsv", "hyp.tsv"], {}),
     "transcribe": ("transcribe", ["clips.jsonl"], {"systems": [A], "output": "texts", "cache": False}),
     "vad": ("vad", ["vad.jsonl"], {"detectors": ["silero"], "output": "vad", "cache": False}),
     "systems": ("systems", [], {}),
+    "cache": ("cache", [], {}),
 }
 
 

@@ -18,8 +18,6 @@ Status = Literal["ok", "failed", "skipped"]
 class Record(Struct, frozen=True, omit_defaults=True):
     """The base of the stored records, which leave out fields that have their default value."""
 
-    pass
-
 
 class Clip(Record, frozen=True, gc=False):
     """One stretch of audio, or of text alone in `score`, that every system is measured on."""

@@ -10,8 +10,6 @@ from msgspec import Meta, Struct
 class ConfigSection(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """The base of each group of settings. It refuses unknown keys."""
 
-    pass
-
 
 class Subject(Enum):
     """The headings under which `--help` lists flags, in the order that it lists them."""

@@ -115,5 +115,14 @@ def test_a_stretch_with_most_words_wrong_is_still_found():
     rng = np.random.default_rng(0)
     said = [f"w{number}" for number in rng.zipf(1.3, 4000)]
     heard = [word if rng.random() > 0.6 else "wrong" for word in said]
-    index = ReferenceIndex(" ".join(said), 50)
+    index = ReferenceIndex(" ".join(said))
     assert sum(bool(index.passage([" ".join(heard[at : at + 80])])) for at in range(0, 4000, 80)) >= 45
+
+
+def test_wrong_words_at_a_stretchs_edges_are_not_counted_as_invented():
+    rng = np.random.default_rng(1)
+    said = [f"w{number}" for number in rng.integers(0, 5000, 4000)]
+    heard = [word if rng.random() > 0.55 else "wrong" for word in said]
+    index = ReferenceIndex(" ".join(said))
+    passages = [index.passage([" ".join(heard[at : at + 80])]) for at in range(0, 4000, 80)]
+    assert sum(len(passage.split()) for passage in passages) >= 0.98 * len(said)

@@ -41,7 +41,7 @@ class Rounds:
         self._bench, self._plan, self._scorer = bench, plan, scorer
         self._race = Race([system.name for system in plan.systems], bench.config.scale.tie_margin)
         self._clips: list[Clip] = []
-        self._whole_references: dict[int, tuple[str, int]] = {}
+        self._whole_references: dict[int, str] = {}
         self._unfound: list[str] = []
         self._index = lru_cache(maxsize=_ENOUGH_CLIPS)(ReferenceIndex)
         self._headline = headline_for([self._prepared(plan.clips)], bench.config.headline)
@@ -66,9 +66,8 @@ class Rounds:
             ):
                 self._clips.append(clip)
                 continue
-            pieces = await find_pieces(self._bench.runner(), sound, STRETCH_SECONDS)
-            for start, end in pieces:
-                self._whole_references[len(self._clips)] = plain(clip.reference), len(pieces)
+            for start, end in await find_pieces(self._bench.runner(), sound, STRETCH_SECONDS):
+                self._whole_references[len(self._clips)] = plain(clip.reference)
                 offset = clip.offset + start
                 place = {"offset": offset, "duration": end - start, "recording": clip.recording or clip.id}
                 self._clips.append(
@@ -138,7 +137,7 @@ class Rounds:
         for position, index in enumerate(indices):
             if index in self._whole_references:
                 texts = [plain(each[position].transcript) for each in attempts.values()]
-                passage = self._index(*self._whole_references[index]).passage(texts)
+                passage = self._index(self._whole_references[index]).passage(texts)
                 self._unfound += [self._clips[index].id] * (passage is None and any(texts))
                 self._clips[index] = msgspec.structs.replace(self._clips[index], reference=passage)
         clips = [self._clips[index] for index in indices]
