@@ -12,6 +12,7 @@ import numpy as np
 from earmark.arrays import Ints
 from earmark.scoring.alignment import list_edits
 from earmark.scoring.counts import Hits
+from earmark.scoring.numbering import Numbering, ranges
 from earmark.scoring.units import mixed_units
 
 MARKS = ".,?!:;"
@@ -83,32 +84,19 @@ def _written(texts: Sequence[str], spellings: dict[str, int]) -> _Written:
     Each distinct token is cut into pieces once, and each distinct piece is read once.
     """
     whole = f" {_CLIP_START} ".join(["", *(text.replace(_CLIP_START, "") for text in texts)])
-    tokens, token_numbers = _numbered(whole.split() or [_CLIP_START])
-    cut = list(map(_pieces, tokens))
-    pieces, piece_numbers = _numbered(list(chain.from_iterable(cut)))
+    tokens, pieces = Numbering[str](), Numbering[str]()
+    token_numbers = tokens(whole.split() or [_CLIP_START])
+    cut = list(map(_pieces, tokens.numbers))
+    piece_numbers = pieces(chain.from_iterable(cut))
     lengths = np.array(list(map(len, cut)))
-    in_text = piece_numbers[_ranges(lengths.cumsum()[token_numbers], lengths[token_numbers])]
-    table = np.array([_parts(piece, spellings) for piece in pieces], dtype=np.int64).T
+    in_text = piece_numbers[ranges((lengths.cumsum() - lengths)[token_numbers], lengths[token_numbers])]
+    table = np.array([_parts(piece, spellings) for piece in pieces.numbers], dtype=np.int64).T
     spelling, before, marks, capitals = (
         column.astype(np.min_scalar_type(column.max()))[in_text] for column in table
     )
     marks[:-1] |= before[1:]
     words = np.flatnonzero(spelling != spellings[""])
     return _Written(spelling[words], np.bitwise_or.reduceat(marks, words), capitals[words])
-
-
-def _numbered(items: list[str]) -> tuple[list[str], Ints]:
-    """Returns the distinct items, and each item's place among them."""
-    numbers: dict[str, int] = defaultdict(count().__next__)
-    numbered = np.fromiter(map(numbers.__getitem__, items), np.int64, len(items))
-    return list(numbers), numbered
-
-
-def _ranges(stops: Ints, lengths: Ints) -> Ints:
-    """Concatenates `range(stop - length, stop)` for each stop and length."""
-    places = np.repeat(stops - lengths.cumsum(), lengths)
-    places += np.arange(len(places))
-    return places
 
 
 def _pieces(token: str) -> list[str]:

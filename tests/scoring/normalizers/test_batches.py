@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from earmark.scoring.normalizers import get_normalizer, guess_language
+from earmark.scoring.normalizers import get_normalizer, guess_language, vocabulary
 from earmark.scoring.normalizers.guessing import _in_doubt
 
 
@@ -22,9 +22,23 @@ def test_none_leaves_single_spaces_whatever_the_white_space():
 def test_no_text_is_read_with_its_neighbours(name):
     words = (
         "one twenty oh point $ 5 . % and a half the he 's she'd been uh huh mm hmm dr st no. Ann é [noise]"
+        " (a b) * ' HM ERM THE He's\tGONE hálf <x> \ud800 \0 \xa0 "
+        "supercalifragilisticexpialidocious $1,234,567.89"
     )
-    some, normalizer = texts([*(f"{word} " for word in words.split()), "\n"], 1500), get_normalizer(name)
+    some, normalizer = texts([*(f"{word} " for word in words.split(" ")), "\n"], 3000), get_normalizer(name)
     assert normalizer.normalize_all(some, "en") == list(map(normalizer.rules_for("en"), some))
+
+
+def test_a_vocabulary_numbers_the_words_that_split_finds(monkeypatch):
+    monkeypatch.setattr(vocabulary, "_SLOT_BITS", 6)
+    pieces = ["a", "b", "\0", "seven77", "eight888", "가", "\ud800", "x" * 23, *"    "]
+    known = vocabulary.Vocabulary()
+    for some in (texts(pieces), texts([*pieces, *"\n\t\x1c\xa0"]), texts(pieces, 9), []):
+        found = known.number(some)
+        assert known.spelled(found.numbers) == [word for text in some for word in [*text.split(), ""]]
+        assert found.sizes.tolist() == [len(text.split()) for text in some]
+        assert found.map(len, int).tolist() == list(map(len, known.spelled(found.numbers)))
+    assert len(set(known.words)) == len(known.words)
 
 
 def test_a_text_that_is_taken_as_english_at_a_glance_is_guessed_as_english():

@@ -14,6 +14,7 @@ from earmark.scoring.normalizers.guessing import guess_language, guess_languages
 from earmark.scoring.normalizers.memo import Memo, TwoPassRules
 from earmark.scoring.normalizers.scripts import is_character_scored, known_language, language_code
 from earmark.scoring.normalizers.spacing import single_spaced
+from earmark.scoring.normalizers.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from earmark.scoring.normalizers.equivalences import Equivalences
@@ -46,6 +47,14 @@ class Normalizer:
         self.equivalences_digest = f"+{zlib.crc32(ascii(self._groups).encode()):08x}" if self._groups else ""
         self.signature = f"{name}.{_VERSIONS[name]}{self.equivalences_digest}"
         self._equivalences: dict[str | None, Equivalences] = {}
+        self._vocabulary = Vocabulary()
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        """The words met lately, as written and as normalised."""
+        if self._vocabulary.is_full:
+            self._vocabulary = Vocabulary()
+        return self._vocabulary
 
     def normalize_all(self, texts: Sequence[str], language: str | None) -> list[str]:
         """Each text as words joined by single spaces. Only `auto` looks at the language."""
@@ -56,9 +65,10 @@ class Normalizer:
         """The user's equivalent forms stay as written, since rewriting a reference can add errors."""
         if self.name == "none":
             lines = single_spaced(texts)
+        elif isinstance(rules := self.rules_for(language), TwoPassRules):
+            lines = rules.apply_to_all(texts, self.vocabulary)
         else:
-            rules = self.rules_for(language)
-            lines = rules.apply_to_all(texts) if isinstance(rules, TwoPassRules) else list(map(rules, texts))
+            lines = list(map(rules, texts))
         same = self.equivalences(language)
         return list(map(same.without_unspoken, lines)) if same else lines
 
@@ -113,7 +123,7 @@ def _rules(name: str, language: str | None) -> Callable[[str], str]:
         from earmark.scoring.normalizers.whisper_english import WhisperEnglish
 
         whisper = WhisperEnglish()
-        return TwoPassRules(whisper.mark, whisper.settle)
+        return TwoPassRules(whisper.mark, whisper.mark_token, whisper.needs_context, whisper.settle)
     if language == "en":
         from earmark.scoring.normalizers.english import normalize_english
 

@@ -6,7 +6,7 @@ from earmark.scoring.normalizers import english_quantities, english_words
 from earmark.scoring.normalizers.characters import fold, spaced_symbols, without_accents, without_punctuation
 from earmark.scoring.normalizers.english_notation import read_notation
 from earmark.scoring.normalizers.memo import CONTINUES, STARTS, STRETCH, Memo, TwoPassRules
-from earmark.scoring.normalizers.sound_tags import without_sound_tags
+from earmark.scoring.normalizers.sound_tags import OPENING_MARKS, without_sound_tags
 
 _UNDECIDED = "\x1d"
 """Marks a word that its neighbours settle, such as 's."""
@@ -18,6 +18,7 @@ _STRETCHES_APART = re.compile(f"({STRETCH.pattern})").split
 # Some corpora, TED-LIUM among them, write "it 's" or "it ' s".
 _DETACHED_ENDING = re.compile(r" ' ?(?=(?:s|t|d|m|re|ve|ll)(?![\w'-]))", re.IGNORECASE)
 _ACRONYM = re.compile(r"(?<![^\s(])(?:HMM?|ERM)(?=\)?[.,?!;:]?(?:\s|$))")
+_NEEDS_CONTEXT = re.compile(f"^'|HM|ERM|[{re.escape(OPENING_MARKS)}]")
 _NO_FILLER = "\0"
 """Follows an acronym that spells a filler."""
 _INITIALS = re.compile(r"(?<![\w.'])(?:[a-z]\.)+[a-z](?!\w)(?:\.(?='s))?|\bph\.d")
@@ -43,9 +44,6 @@ def _settled(lines: str) -> str:
         parts[1::2] = map(_stretches.__getitem__, parts[1::2])
         lines = "".join(parts)
     return lines.replace(CONTINUES, "")
-
-
-normalize_english = TwoPassRules(_marked_words, _settled)
 
 
 def alterable_pattern() -> str:
@@ -106,3 +104,4 @@ _tokens = Memo(_token).__getitem__
 _words = Memo(_word)
 _decided: Memo[str] = Memo(lambda words: "".join(map(_marked_for_numbers, words.split())))
 _stretches: Memo[str] = Memo(lambda stretch: english_quantities.standard_quantities(stretch.split()))
+normalize_english = TwoPassRules(_marked_words, _tokens, _NEEDS_CONTEXT.search, _settled)

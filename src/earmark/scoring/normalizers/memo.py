@@ -7,7 +7,10 @@ its neighbours carries a mark. Marks are white space to `str.split`, so no token
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TypeVar
+
+from earmark.scoring.normalizers.vocabulary import Vocabulary
 
 Key = TypeVar("Key")
 
@@ -18,7 +21,8 @@ CONTINUES = "\x1e"
 STRETCH = re.compile(f"{STARTS}[^ ]++ (?:[{STARTS}{CONTINUES}][^ ]++ )*+")
 
 _MOST_ENTRIES = 500_000
-_BATCH_TEXTS = 100
+_BATCH_TEXTS = 200
+_FEW_TEXTS = 50
 
 
 class Memo(dict[Key, str]):
@@ -34,21 +38,37 @@ class Memo(dict[Key, str]):
         return value
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class TwoPassRules:
-    """Normalises in two passes. The second takes many texts at once, which saves most of its time."""
+    """Normalises in two passes, each of which takes many texts at once."""
 
     mark: Callable[[str], str]
     """Gives a text's words, with their marks."""
+    mark_token: Callable[[str], str]
+    """Gives the same for one token. It is enough for a text in which no token `needs_context`."""
+    needs_context: Callable[[str], object]
     settle: Callable[[str], str]
     """Reads the marked words in some lines, each of which is a text and ends with a line feed."""
 
     def __call__(self, text: str) -> str:
         return self.settle(f"{self.mark(text)}\n")[:-2]
 
-    def apply_to_all(self, texts: Sequence[str]) -> list[str]:
+    def apply_to_all(self, texts: Sequence[str], vocabulary: Vocabulary) -> list[str]:
+        if len(texts) < _FEW_TEXTS:
+            return self._settled("\n".join([*map(self.mark, texts), ""]))
+        tokens = vocabulary.number(texts)
+        marked = vocabulary.results(self._token_or_end, object, tokens.distinct)
         found: list[str] = []
-        for first in range(0, len(texts), _BATCH_TEXTS):
-            lines = "\n".join([*map(self.mark, texts[first : first + _BATCH_TEXTS]), ""])
-            found += map(str.rstrip, self.settle(lines).split("\n")[:-1])
+        for start, stop in pairwise([*tokens.starts[::_BATCH_TEXTS].tolist(), len(tokens.numbers)]):
+            found += self._settled("".join(marked.take(tokens.numbers[start:stop]).tolist()))
+        others = tokens.having(self.needs_context)
+        lines = "".join([f"{self.mark(texts[index])}\n" for index in others])
+        for index, text in zip(others, self._settled(lines), strict=True):
+            found[index] = text
         return found
+
+    def _token_or_end(self, token: str) -> str:
+        return self.mark_token(token) if token else "\n"
+
+    def _settled(self, lines: str) -> list[str]:
+        return list(map(str.rstrip, self.settle(lines).split("\n")[:-1]))

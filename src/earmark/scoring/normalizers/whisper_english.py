@@ -20,6 +20,7 @@ _TAG = re.compile(r"[<\[][^>\]]*[>\]]")
 _PARENTHESIS = re.compile(r"\([^)]+\)")
 # An apostrophe that may bind two tokens: after a space or a filler, or in "'s been" and its kind.
 _BINDING = re.compile(r"'(?:(?<!\S')|(?<=[hm]')|[sd]\s+(?:been|go[nt]|done))")
+_MAY_BIND = re.compile(r"^(?:'|been|go[nt]|done)|[hm]'|[<\[(]")
 _SPACE_BEFORE_APOSTROPHE = re.compile(r"(?<!\s)\s+'")
 _BOUND_TOKENS = re.compile(r"\S+(?:(?<='[sd]) (?:been|go[nt]|done)\S*)*")
 _GROUPING_COMMA = re.compile(r"(\d),(\d)")
@@ -58,6 +59,13 @@ class WhisperEnglish:
         if "half" in line:
             line = line.replace(f"{CONTINUES}and {CONTINUES}a ", f"{STARTS}and {CONTINUES}a ")
         return line
+
+    def mark_token(self, token: str) -> str:
+        return self._tokens(token.lower())
+
+    def needs_context(self, token: str) -> bool:
+        """Tells whether a token may be marked otherwise in a text, or change how another is."""
+        return bool(_MAY_BIND.search(token := token.lower())) or "half" in self._tokens(token)
 
     def settle(self, lines: str) -> str:
         """Reads the numbers in some marked texts, each of which ends with a line feed."""

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from earmark.arrays import Ints, Mask
 
-_BATCH_CHARACTERS = 60_000
+_BATCH_CHARACTERS = 120_000
 """So that the arrays stay in the processor's cache."""
 _TABLE_BITS = 20
 _WEIGHTS = np.frombuffer(hashlib.shake_128().digest(4 * 256), np.uint32).copy()

@@ -12,9 +12,9 @@ from earmark.arrays import Floats, Ints, Mask
 from earmark.scoring.alignment import Step
 from earmark.scoring.metrics.base import Pairs
 from earmark.scoring.metrics.edit_rates import MIXED
+from earmark.scoring.numbering import Numbering
 from earmark.scoring.speakers.assignment import best_pairs
 from earmark.scoring.speakers.matching import aligned_places
-from earmark.scoring.speakers.numbering import Numbering
 from earmark.scoring.tokens import Tokens
 from earmark.transcript import as_transcript
 from earmark.turns import overlap_groups

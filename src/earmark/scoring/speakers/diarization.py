@@ -9,9 +9,9 @@ from scipy.sparse import csr_array
 from earmark.arrays import Floats, Ints, Mask
 from earmark.scoring.metrics.base import Pairs, Places
 from earmark.scoring.metrics.speaker_rates import MILLISECONDS, SPEAKER_PARTS, ClipErrors, speakers_in
+from earmark.scoring.numbering import Numbering, ranges
 from earmark.scoring.speakers.assignment import best_pairs
 from earmark.scoring.speakers.conversation import Conversation
-from earmark.scoring.speakers.numbering import Numbering, ranges
 from earmark.transcript import Segment, Span, as_transcript
 from earmark.turns import stated_turns
 

@@ -13,7 +13,7 @@ from rapidfuzz.distance import Levenshtein
 
 from earmark.arrays import Ints, Mask
 from earmark.scoring.compiling import fit_for
-from earmark.scoring.speakers.numbering import as_letters
+from earmark.scoring.numbering import as_letters
 
 _PIECE = 300
 """A longer text is cut where that is sure, into pieces of a third of this or more."""

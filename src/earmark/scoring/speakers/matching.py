@@ -6,9 +6,9 @@ import numpy as np
 
 from earmark.arrays import Ints
 from earmark.scoring.alignment import list_edits
+from earmark.scoring.numbering import as_letters
 from earmark.scoring.speakers.assignment import best_pairs
 from earmark.scoring.speakers.interleaving import Voiced
-from earmark.scoring.speakers.numbering import as_letters
 
 
 def aligned_places(reference: Sequence[str], hypothesis: Sequence[str]) -> tuple[Ints, Ints]:

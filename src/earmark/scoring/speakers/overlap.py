@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from earmark.arrays import Floats, Ints
+from earmark.scoring.numbering import Numbering, as_letters, ranges
 from earmark.scoring.speakers.interleaving import Voiced, best_order, follow
 from earmark.scoring.speakers.matching import aligned_places, by_their_speakers
-from earmark.scoring.speakers.numbering import Numbering, as_letters, ranges
 from earmark.scoring.tokens import NormalizeAll, word_spans, written_words
 from earmark.scoring.units import has_character_units, letters, mixed_units
 from earmark.transcript import AnySegment, AnyWord, Segment, Text, Transcript, as_transcript

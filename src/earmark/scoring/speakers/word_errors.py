@@ -10,10 +10,10 @@ from rapidfuzz.process import cdist
 from earmark.arrays import Floats, Ints
 from earmark.scoring.metrics.base import Pairs, Places
 from earmark.scoring.metrics.speaker_rates import TIME_COLLAR, WORD_TOLERANCE, ClipErrors
+from earmark.scoring.numbering import as_letters
 from earmark.scoring.speakers.assignment import best_pairs
 from earmark.scoring.speakers.conversation import Conversation, Speech
 from earmark.scoring.speakers.matching import aligned_places
-from earmark.scoring.speakers.numbering import as_letters
 from earmark.scoring.speakers.time_constraint import aligned_in_time, gain_in_time
 
 Aligned: TypeAlias = tuple[Ints, Ints]
