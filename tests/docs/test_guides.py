@@ -15,6 +15,7 @@ from earmark.backends.whisper.catalog import fetch_source
 from earmark.datasets.dataset import ReadOptions
 from earmark.datasets.formats import read_transcripts
 from earmark.transcript import Segment, Transcript, Word, plain
+from tests.support.live_services import KEY, LiveServer
 from tests.support.media import write_media
 from tests.support.mock_services import MockService
 from tests.support.pages import ROOT, blocks_to_run, run_block
@@ -76,11 +77,31 @@ def test_the_buyer(clips):
     assert Path("to-share/report.html").stat().st_size < Path("meeting-run/report.html").stat().st_size
 
 
-def test_the_engineer(clips):
+def test_the_voice_agent_builder(clips, write, monkeypatch):
+    monkeypatch.setenv("LIVE_KEY", KEY)
+    write_media("call.wav", [decode_whole(Path(clips[0]["audio_filepath"]))], "pcm_mulaw", 8000)
+    page = (ROOT / "docs/guides/voice-agent.md").read_text("utf-8")
+    write("turns.csv", re.search(r"```csv\n(.*?)```", page, re.DOTALL)[1])
+    with LiveServer() as server:
+        models = ["deepgram:nova-3", "assemblyai:universal-streaming-english"]
+        mocks = {model: f"'{model}?base_url={server.url}&api_key_env=LIVE_KEY'" for model in models}
+        follow("voice-agent.md", mocks)
+    assert all(row["live"]["final"]["p50"] is not None for row in results("live-trial")["systems"])
+
+
+def test_the_engineer(clips, write):
     Path("test.jsonl").write_text("\n".join(map(json.dumps, clips[::7])))
     Path("current").symlink_to(fetch_source("tiny").path)
     Path("candidate").symlink_to(fetch_source("base").path)
+    for name, rows in {"dev": clips[:8], "test": clips[8:16]}.items():
+        for model, lost in {"old": 2, "new": 1}.items():
+            decoded = (row | {"pred_text": " ".join(row["text"].split()[lost:])} for row in rows)
+            write(f"{model}/{name}.json", "\n".join(map(json.dumps, decoded)))
     follow("engineer.md")
+    assert [row["name"] for row in json.loads(Path("paper/leaderboard.json").read_text())["systems"]] == [
+        "new",
+        "old",
+    ]
     nightly = results("nightly")
     assert {row["field"] for row in nightly["slices"]} == {"gender", "duration"}
     assert all(
