@@ -1,4 +1,10 @@
-"""The int8 engines on processors other than this one."""
+"""The int8 engines on processors other than this one.
+
+To time them with AVX2 alone on a newer processor, set for Numba `NUMBA_CPU_NAME=haswell NUMBA_CPU_FEATURES=`,
+for CTranslate2 `CT2_FORCE_CPU_ISA=AVX2 ONEDNN_MAX_CPU_ISA=AVX2`, and for NumPy
+`NPY_DISABLE_CPU_FEATURES="X86_V4 AVX512_ICL AVX512_SPR"`. ONNX Runtime has no such setting, so a debugger
+must hide AVX-512 and VNNI from its `cpuid` calls.
+"""
 
 import os
 import platform

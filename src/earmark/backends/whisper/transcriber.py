@@ -1,4 +1,8 @@
-"""Windows of audio to transcripts, on any `Network`."""
+"""Windows of audio to transcripts, on any `Network`.
+
+A window is taken up again where Whisper skipped speech, or from its last whole segment where the text passed
+224 tokens. One that loops is decoded again with repeats penalised.
+"""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
