@@ -48,11 +48,14 @@ class Call:
     """How much audio it has had."""
     frames: int = 0
     is_open: bool = True
+    received: list = field(default_factory=list)
+    sent: list = field(default_factory=list)
+    """The JSON messages from the client, and those to it."""
 
 
 class Dialect:
     header, prefix, rate = "authorization", "Bearer ", 16_000
-    closes = True
+    closes, close_code = True, 1000
 
     def __init__(self, call):
         self.call, self.turn, self.written = call, 0, ""
@@ -82,14 +85,27 @@ class Deepgram(Dialect):
         return b"", [], message["type"] == "CloseStream"
 
     def text(self, text, final):
-        result = {"type": "Results", "is_final": final, "channel": {"alternatives": [{"transcript": text}]}}
+        model = {"name": "general-nova-3", "version": "1", "arch": "nova-3"}
+        result = {
+            "type": "Results",
+            "is_final": final,
+            "start": 0,
+            "duration": self.call.seconds,
+            "channel_index": [0, 1],
+            "channel": {"alternatives": [{"transcript": text, "confidence": 1, "words": []}]},
+            "metadata": {"request_id": "1", "model_uuid": "1", "model_info": model},
+        }
         return [result] if final or self.call.query.get("interim_results") == ["true"] else []
 
     def farewell(self):
-        return [{"type": "Metadata", "duration": self.call.seconds}]
+        about = {"request_id": "1", "transaction_key": "deprecated", "created": "2027-01-01", "channels": 1}
+        return [{"type": "Metadata", "duration": self.call.seconds, "sha256": "0" * 64, **about}]
 
 
 class Flux(Deepgram):
+    close_code = None
+    is_forced = False
+
     def greeting(self):
         known = {
             "model",
@@ -101,20 +117,26 @@ class Flux(Deepgram):
             "mip_opt_out",
         }
         assert self.call.query.keys() <= known
-        return [*super().greeting(), {"type": "Connected"}]
+        return [*super().greeting(), {"type": "Connected", "request_id": "1", "sequence_id": 0}]
 
     def read(self, message):
         if isinstance(message, bytes):
             return message, [], False
         assert message["type"] in ("ForceEndTurn", "CloseStream")
+        self.is_forced |= message["type"] == "ForceEndTurn"
         return b"", [], message["type"] == "CloseStream"
 
     def text(self, text, final):
         event = "EndOfTurn" if final else "Update"
-        return [{"type": "TurnInfo", "event": event, "turn_index": self.turn, "transcript": text}]
+        about = {"request_id": "1", "sequence_id": self.call.frames, "words": [], "end_of_turn_confidence": 1}
+        window = {"audio_window_start": 0, "audio_window_end": self.call.seconds}
+        return [
+            {"type": "TurnInfo", "event": event, "turn_index": self.turn, "transcript": text} | about | window
+        ]
 
-    def farewell(self):
-        return []
+    def flushed(self, text):
+        """Closing the stream does not end its turn."""
+        return self.text(text, self.is_forced)
 
 
 class AssemblyAI(Dialect):
@@ -139,7 +161,17 @@ class AssemblyAI(Dialect):
             "end_of_turn": final,
             "turn_is_formatted": False,
             "transcript": " ".join(words if final else words[:-1]),
-            "words": [{"text": word} for word in words],
+            "end_of_turn_confidence": int(final),
+            "words": [
+                {
+                    "text": word,
+                    "start": 0,
+                    "end": 1,
+                    "confidence": 1,
+                    "word_is_final": final or at < len(words),
+                }
+                for at, word in enumerate(words, 1)
+            ],
         }
         formats = final and self.call.query.get("format_turns") == ["true"]
         return [turn, *[turn | {"turn_is_formatted": True, "transcript": f"{text.capitalize()}."}] * formats]
@@ -153,7 +185,7 @@ class OpenAI(Dialect):
 
     def greeting(self):
         assert self.call.query == {"intent": ["transcription"]}
-        return [{"type": "session.created"}]
+        return [{"type": "session.created", "event_id": "1", "session": {"type": "transcription"}}]
 
     def read(self, message):
         if message["type"] == "session.update":
@@ -162,22 +194,31 @@ class OpenAI(Dialect):
             assert settings["format"] == {"type": "audio/pcm", "rate": 24_000}
             if settings["transcription"]["model"] == "gpt-live-transcribe":
                 assert settings["turn_detection"] is None and "language" not in settings["transcription"]
-            return b"", [{"type": "session.updated"}], False
+            return b"", [{"type": "session.updated", "event_id": "1", "session": message["session"]}], False
         assert self.call.settings, "audio came before the settings"
         if message["type"] == "input_audio_buffer.append":
             return base64.b64decode(message["audio"]), [], False
+        if message["type"] == "input_audio_buffer.clear":
+            return b"", [{"type": "input_audio_buffer.cleared", "event_id": "1"}], False
         assert message["type"] == "input_audio_buffer.commit" and self.call.seconds >= 0.1
         return b"", [], True
 
     def text(self, text, final):
-        item, kind = {"item_id": f"item{self.turn}"}, "conversation.item.input_audio_transcription"
+        item = {"item_id": f"item{self.turn}", "event_id": "1"}
+        kind, detects = (
+            "conversation.item.input_audio_transcription",
+            bool(self.call.settings["turn_detection"]),
+        )
+        started = [item | {"type": "input_audio_buffer.speech_started", "audio_start_ms": 0}]
+        stopped = [item | {"type": "input_audio_buffer.speech_stopped", "audio_end_ms": 1}]
         delta, self.written = text.removeprefix(self.written), "" if final else text
         if not final:
-            return [item | {"type": f"{kind}.delta", "delta": delta}]
+            return [*started * detects, item | {"type": f"{kind}.delta", "delta": delta}]
         usage = {"type": "duration", "seconds": self.call.seconds}
         return [
+            *stopped * detects,
             item | {"type": "input_audio_buffer.committed"},
-            item | {"type": f"{kind}.completed", "transcript": text, "usage": usage},
+            item | {"type": f"{kind}.completed", "transcript": text, "usage": usage, "content_index": 0},
         ]
 
 
@@ -186,7 +227,7 @@ class ElevenLabs(Dialect):
 
     def greeting(self):
         assert self.call.query["audio_format"] == ["pcm_16000"] and self.call.query["model_id"]
-        return [{"message_type": "session_started"}]
+        return [{"message_type": "session_started", "session_id": "1", "config": {}}]
 
     def read(self, message):
         assert (message["message_type"], message["sample_rate"]) == ("input_audio_chunk", 16_000)
@@ -208,7 +249,7 @@ class Speechmatics(Dialect):
             assert message["audio_format"] == {"type": "raw", "encoding": "pcm_s16le", "sample_rate": 16_000}
             self.call.settings = message["transcription_config"]
             assert self.call.settings["language"] != "auto"
-            return b"", [{"message": "RecognitionStarted"}], False
+            return b"", [{"message": "RecognitionStarted", "id": "1"}], False
         if message["message"] == "ForceEndOfUtterance":
             return b"", [], False
         assert message == {"message": "EndOfStream", "last_seq_no": self.call.frames}
@@ -217,7 +258,8 @@ class Speechmatics(Dialect):
     def text(self, text, final):
         kind = "AddTranscript" if final else "AddPartialTranscript"
         sends = final or self.call.settings.get("enable_partials")
-        return [{"message": kind, "metadata": {"transcript": f"{text} "}}] if sends else []
+        metadata = {"transcript": f"{text} ", "start_time": 0, "end_time": self.call.seconds}
+        return [{"message": kind, "format": "2.9", "metadata": metadata, "results": []}] if sends else []
 
     def farewell(self):
         return [{"message": "EndOfTranscript"}]
@@ -309,9 +351,9 @@ class LiveServer:
         dialect, script, opened = socket.dialect, self.script, time.perf_counter()
         call, coming = dialect.call, list(script.texts)
         async for message in socket:
-            audio, replies, ends = dialect.read(
-                message if isinstance(message, bytes) else json.loads(message)
-            )
+            if isinstance(message, str):
+                call.received.append(message := json.loads(message))
+            audio, replies, ends = dialect.read(message)
             now = time.perf_counter()
             call.seconds += len(audio) / 2 / dialect.rate
             call.frames += bool(audio)
@@ -347,8 +389,9 @@ class LiveServer:
                 return
             if closes:
                 socket.dialect.call.is_open = False
-                await socket.close()
+                await socket.close(socket.dialect.close_code)
 
     async def _send(self, socket, messages):
         for message in messages:
+            socket.dialect.call.sent.append(message)
             await socket.send(json.dumps(message))

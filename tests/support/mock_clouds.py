@@ -63,6 +63,12 @@ class MockClouds(MockService):
                 )
             if "X-Amz-Target" in request.headers:
                 return Response(refusal.status, {"__type": code, "Message": said})
+            if request.path.startswith("/v2/jobs"):
+                return Response(
+                    refusal.status, {"code": refusal.status, "error": "Job rejected", "detail": said}
+                )
+            if request.path.startswith("/speechtotext"):
+                return Response(refusal.status, {"code": code, "message": said})
             return Response(refusal.status, {"error": {"code": refusal.status, "message": said}})
 
     def _is_running(self, started):
@@ -74,11 +80,11 @@ class MockClouds(MockService):
         config = json.loads(request.form["config"][0])
         own = config["transcription_config"]
         require(config["type"] == "transcription", "type must be transcription")
-        require(own.keys() <= {"language", "model", "diarization", "additional_vocab"}, "Unknown property")
-        require(
-            re.fullmatch("[a-z]{2,3}|auto", own["language"]) and own["language"] != "zh", "No such language"
-        )
-        require(own["model"] in ("standard", "enhanced", "melia-1"), "No such model")
+        known = {"language", "language_hints", "model", "diarization", "additional_vocab"}
+        require(own.keys() <= known, "Unknown property")
+        require(own["model"] in ("standard", "enhanced", "melia-1", "oak-1"), "No such model")
+        languages = "multi" if own["model"].endswith("-1") else "(?!zh)[a-z]{2,3}|auto"
+        require(re.fullmatch(languages, own["language"]), "No such language")
         require(all(each.keys() == {"content"} for each in own.get("additional_vocab", ())), "Invalid vocab")
         labels = "S{}".format if own.get("diarization") == "speaker" else lambda _: "UU"
         results = [
@@ -97,20 +103,25 @@ class MockClouds(MockService):
             }
             for word in self._listen(request, request.form["data_file"][0][1]).words
         ]
-        self.kept[name := f"job{request.number}"] = results, time.monotonic()
+        error, detection = self.job_error, config.get("language_identification_config", {})
+        if own["language"] == "auto" and not results:
+            error = "No speech found for language identification"
+        elif own["language"] == "auto" and detection.get("low_confidence_action") != "allow":
+            error = "Language identification could not identify any language with sufficient confidence"
+        self.kept[name := f"job{request.number}"] = results, time.monotonic(), error
         return Response(201, {"id": name})
 
     def _speechmatics_job(self, request):
         self.authorise(request)
         name = request.path.split("/")[3]
-        results, started = self.kept[name]
+        results, started, error = self.kept[name]
         job = {"id": name, "created_at": "2027-01-01T00:00:00Z", "data_name": "audio.wav"}
         if request.path.endswith("/transcript"):
             require(not self._is_running(started), "The job is not done", 404)
             metadata = {"created_at": job["created_at"], "type": "transcription"}
             return {"format": "2.9", "job": job, "metadata": metadata, "results": results}
-        status = "running" if self._is_running(started) else "rejected" if self.job_error else "done"
-        return {"job": job | {"status": status, "errors": self.job_error and [{"message": self.job_error}]}}
+        status = "running" if self._is_running(started) else "rejected" if error else "done"
+        return {"job": job | {"status": status, "errors": error and [{"message": error}]}}
 
     def _speechmatics_delete(self, request):
         self.authorise(request)
@@ -132,6 +143,7 @@ class MockClouds(MockService):
         require(all(re.fullmatch(LOCALE, each) for each in own.get("locales", ())), "InvalidLocale")
         require(2 <= own.get("diarization", {}).get("maxSpeakers", 2) <= 35, "maxSpeakers is out of range")
         heard, phrases = self._listen(request, request.form["audio"][0][1]), []
+        require(heard.text or own.get("locales"), "No language was identified.", 422, "UnprocessableEntity")
         for word in heard.words:
             span = round(1000 * word.start), round(1000 * (word.end - word.start))
             timed = {"text": word.text, "offsetMilliseconds": span[0], "durationMilliseconds": span[1]}
@@ -182,10 +194,13 @@ class MockClouds(MockService):
 
     def _google_results(self, request, audio, config, labels):
         heard = self._listen(request, audio)
+        times = config.features.enable_word_time_offsets
+        require(not times or request.seconds <= 1200, "Word times are for files of up to 20 minutes.")
         words = [
-            {"word": word.text, "startOffset": f"{word.start:.3f}s", "endOffset": f"{word.end:.3f}s"}
+            {"word": word.text}
+            | ({"startOffset": f"{word.start:.3f}s", "endOffset": f"{word.end:.3f}s"} if times else {})
             | ({"speakerLabel": str(speaker_of(word.text))} if labels else {})
-            for word in (heard.words if config.features.enable_word_time_offsets else ())
+            for word in (heard.words if times or labels else ())
         ]
         result = {"alternatives": [{"transcript": heard.text, "words": words}], "languageCode": "en-US"}
         return {"results": [result]} if heard.text else {"metadata": {"totalBilledDuration": "1s"}}
@@ -247,11 +262,12 @@ class MockClouds(MockService):
             return {}
         if "Vocabulary" in action:
             return {"VocabularyState": "PENDING" if is_running else "READY"}
-        status = "IN_PROGRESS" if is_running else "FAILED" if self.job_error else "COMPLETED"
+        error = self.job_error or self.kept[name][0].get("failure")
+        status = "IN_PROGRESS" if is_running else "FAILED" if error else "COMPLETED"
         job = {
             "TranscriptionJobName": name,
             "TranscriptionJobStatus": status,
-            "FailureReason": self.job_error,
+            "FailureReason": error,
         }
         return {
             "TranscriptionJob": job
@@ -271,6 +287,10 @@ class MockClouds(MockService):
             )
         heard = self._listen(request, self.kept[asked["Media"]["MediaFileUri"]])
         require(request.seconds >= 0.5, "The input media file length is too small.")
+        if "IdentifyLanguage" in asked and not heard.text:
+            return {
+                "failure": "Your audio file must have a speech segment long enough in duration to perform"
+            }
         items = [
             {
                 "start_time": str(word.start),

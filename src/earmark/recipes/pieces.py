@@ -17,10 +17,10 @@ from earmark.scoring.units import UNSPACED
 from earmark.transcript import Seconds, Segment, Span, Transcript
 
 # Below this length, output that hits the limit is a loop and not a lot of speech.
-_SHORTEST_TRUNCATED: Seconds = 10
+SHORTEST_TRUNCATED: Seconds = 10
 _SHORTEST_REFUSED: Seconds = 3
 # A little over half, which leaves room to look for a pause.
-_SPLIT_SHARE = 0.6
+SPLIT_SHARE = 0.6
 _NO_SPACE_BETWEEN = regex.compile(f"[{UNSPACED}。、，！？]{{2}}")
 
 
@@ -64,12 +64,12 @@ async def _in_one_step(runner: Runner, model: Model, operation: Transcribe, soun
     """Transcribes a sound whole, unless the model refuses it or cuts its answer short."""
     try:
         transcript = await runner.step(model, operation, sound)
-        if not transcript.truncated or sound.duration < _SHORTEST_TRUNCATED:
+        if not transcript.truncated or sound.duration < SHORTEST_TRUNCATED:
             return transcript
     except TooLong:
         if sound.duration < _SHORTEST_REFUSED:
             raise
-    return await transcribe_in_pieces(runner, model, operation, sound, _SPLIT_SHARE * sound.duration)
+    return await transcribe_in_pieces(runner, model, operation, sound, SPLIT_SHARE * sound.duration)
 
 
 async def find_pieces(runner: Runner, sound: Sound, max_seconds: Seconds) -> list[Span]:

@@ -5,21 +5,24 @@ import io
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import earmark
 from earmark.audio.encode import encode_audio
+from earmark.backends.add_ons import AddOns
+from earmark.backends.base import Task
 from earmark.backends.hosted.service import locale_of
 from earmark.backends.hosted.undeleted import all_undeleted
 from earmark.backends.model import resolve_model
 from earmark.config.models import ModelsConfig
 from earmark.config.system_spec import parse_spec
 from earmark.errors import InputError
-from earmark.transcript import plain
+from earmark.transcript import Transcript, plain
 from tests.support.hearing import attempts_on
 from tests.support.mock_clouds import ACCOUNTS, MockClouds
 from tests.support.mock_services import Response
-from tests.support.tones import sentence, speak, write_manifest
+from tests.support.tones import hear, sentence, speak, write_manifest
 
 pytestmark = pytest.mark.slow
 
@@ -48,7 +51,7 @@ def backend_of(system):
 def test_it_hears_with_times_and_leaves_nothing_there(clouds, system, language):
     clouds.job_seconds = 0.15
     texts = ["ant owl bee", "cat"]
-    heard = attempts_on(texts, at(clouds, system), language=language)
+    heard = attempts_on(texts, at(clouds, system, word_times=True), language=language)
     assert [(each.reason, plain(each.transcript)) for each in heard] == [(None, text) for text in texts]
     assert heard[0].transcript.timed_words[1].start == pytest.approx(0.45, abs=0.02)
     assert not clouds.kept and not all_undeleted()
@@ -108,6 +111,41 @@ def test_google_without_a_bucket_hears_a_minute_at_a_time(clouds):
     (heard,) = attempts_on([text], clouds.system("google:chirp_3", project="trial", api_key_env="MOCK_KEY"))
     assert plain(heard.transcript) == text
     assert {each.status for each in clouds.requests} == {200} and len(clouds.requests) >= 3
+
+
+@pytest.mark.parametrize("system", ACCOUNTS)
+def test_silence_in_which_no_language_can_be_detected_is_an_empty_transcript(clouds, system):
+    clouds.recognise = lambda audio: Transcript("")
+    (heard,) = attempts_on(["ant"], at(clouds, system))
+    assert (heard.status, plain(heard.transcript)) == ("ok", "") and not clouds.kept
+
+
+def test_google_is_asked_for_word_times_only_where_they_are_wanted(clouds):
+    for wanted in False, True:
+        attempts_on(["ant"], at(clouds, "google:chirp_3", **{"word_times": True} if wanted else {}))
+        assert clouds.requests[-1].json["config"]["features"]["enableWordTimeOffsets"] is wanted
+
+
+def test_google_labels_speakers_throughout_a_recording_too_long_for_word_times(clouds):
+    clouds.max_bytes, clouds.recognise = 10**9, lambda audio: hear(speak("ant owl bee"))
+    backend = backend_of(at(clouds, "google:chirp_3"))
+    backend.add_ons = AddOns(speakers=True)
+    reply = asyncio.run(backend.execute(Task("transcribe", np.zeros(1201 * 16_000, np.float32))))
+    assert [each.speaker for each in reply.value.segments] == ["0", "1", "0"]
+
+
+@pytest.mark.parametrize(("language", "hints"), [(None, None), ("zh", ["cmn"])])
+def test_speechmatics_multilingual_model_takes_a_language_as_a_hint(clouds, language, hints):
+    (heard,) = attempts_on(
+        ["ant"], clouds.system("speechmatics:melia-1", api_key_env="MOCK_KEY"), language=language
+    )
+    settings = json.loads(clouds.requests[0].form["config"][0])["transcription_config"]
+    assert heard.status == "ok" and (settings["language"], settings.get("language_hints")) == ("multi", hints)
+
+
+def test_speechmatics_reason_for_a_refusal_is_shown(clouds):
+    (heard,) = attempts_on(["ant"], clouds.system("speechmatics:best", api_key_env="MOCK_KEY"))
+    assert "Job rejected: No such model" in heard.reason
 
 
 def test_their_prices_are_in_the_estimate(clouds):

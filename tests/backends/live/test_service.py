@@ -51,14 +51,21 @@ def test_every_vendor_gives_the_same_partials_and_finals_no_sooner_than_the_audi
 
 @pytest.mark.slow
 def test_language_terms_and_end_of_turn_reach_each_vendor(write):
-    systems = [*(name for name in MODELS if name not in ("assemblyai", "openai")), "openai:gpt-transcribe"]
+    systems = [
+        "deepgram",
+        "deepgram:flux-general-multi",
+        "elevenlabs",
+        "speechmatics",
+        "openai:gpt-transcribe",
+    ]
     settings = {"terms": str(write("terms.txt", "Acme Corp")), "end_of_turn": "service"}
-    with LiveServer() as server:
+    with LiveServer(Script(())) as server:
         for vendor in [*systems, "assemblyai:universal-3-6-pro"]:
             model = model_of(server.system(vendor, "bias=true", "a"), **settings)
             assert play([model], AUDIO[:10], language="de", find_end=True)[0].value.text
     nova, flux, elevenlabs, speechmatics, openai, assemblyai = server.calls
     assert (nova.query["language"], nova.query["mip_opt_out"]) == (["de"], ["true"])
+    assert flux.query["language_hint"] == ["de"]
     assert nova.query["keyterm"] == flux.query["keyterm"] == elevenlabs.query["keyterms"] == ["Acme Corp"]
     assert (elevenlabs.query["language_code"], elevenlabs.query["commit_strategy"]) == (["de"], ["vad"])
     assert speechmatics.settings["additional_vocab"] == [{"content": "Acme Corp"}]
@@ -80,6 +87,13 @@ def test_a_commit_of_elevenlabs_own_that_comes_after_the_signal_does_not_end_the
     assert reply.value.text == "good morning"
 
 
+@pytest.mark.slow
+def test_silence_after_a_turn_that_openai_has_ended_is_not_transcribed():
+    with LiveServer(Script(((0.1, "good morning", True),), last="Thank you.")) as server:
+        [reply] = play([model_of(server.system("openai:gpt-transcribe"))], np.tile(AUDIO, 4), find_end=True)
+    assert reply.value.text == "good morning"
+
+
 def test_with_format_turns_the_formatted_turn_is_the_final_one():
     with LiveServer() as server:
         [reply] = play([model_of(server.system("assemblyai", "format_turns=true"))])
@@ -96,12 +110,15 @@ FAULTS = [
     ("flux", "hang up", TryAgain, True),
     ("deepgram", {"type": "Results"}, TryAgain, True),
     ("deepgram", (1011, "NET-0001"), TryAgain, True),
+    ("deepgram", (1008, "DATA-0000"), StepFailed, True),
+    ("assemblyai", (4002, "Insufficient Funds"), SystemStopped, True),
     ("assemblyai", (1008, "Unauthorized Connection"), SystemStopped, True),
     ("assemblyai", (1008, "Too many concurrent sessions"), RateLimited, True),
     ("assemblyai", {"type": "Error", "error_code": 3006, "error": "bad message"}, StepFailed, True),
     ("openai", {"type": "error", "error": {"code": "insufficient_quota"}}, SystemStopped, True),
     ("elevenlabs", {"message_type": "auth_error", "error": f"bad key {KEY}"}, SystemStopped, True),
     ("elevenlabs", {"message_type": "rate_limited", "error": "later"}, RateLimited, True),
+    ("elevenlabs", {"message_type": "chunk_size_exceeded", "error": "no"}, StepFailed, True),
     ("speechmatics", (4005, "quota_exceeded"), RateLimited, True),
     ("speechmatics", {"message": "Error", "type": "quota_exceeded", "reason": "2 of 2"}, RateLimited, True),
     ("speechmatics", {"message": "Error", "type": "invalid_model", "reason": "no"}, SystemStopped, True),
@@ -159,6 +176,8 @@ def test_live_prices_are_their_own():
         ("groq:whisper-large-v3", "cannot be played live"),
         ("openai:gpt-live-transcribe?end_of_turn=service", "cannot find the end of a turn"),
         ("tones:x?end_of_turn=service", "cannot find the end of a turn"),
+        ("deepgram:flux-general-en?language=de", "knows only English"),
+        ("assemblyai:universal-streaming-english?language=de", "knows only English"),
         ("deepgram:nova-3?speakers=channels", "gives no speakers"),
         ("deepgram:nova-3?chunk_seconds=1", "has no option"),
     ],

@@ -74,6 +74,7 @@ def test_an_end_that_finds_nothing_left_to_commit_is_no_failure():
     for session, message in (
         (OpenAISession(), empty),
         (ElevenLabsSession(), {"message_type": "commit_throttled"}),
+        (ElevenLabsSession(), {"message_type": "insufficient_audio_activity", "error": "no speech"}),
     ):
         session.has_signalled = True
         session.read(message, 0)

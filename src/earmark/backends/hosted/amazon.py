@@ -12,6 +12,7 @@ from earmark.backends.add_ons import TermLimits
 from earmark.backends.base import Reply, TryAgain
 from earmark.backends.hosted.address import parse_address
 from earmark.backends.hosted.aws import AwsClients
+from earmark.backends.hosted.failures import job_failure
 from earmark.backends.hosted.jobs import LONGEST_QUEUE, POLL_TIMEOUT, job_result
 from earmark.backends.hosted.retaining import RetainingService, new_name
 from earmark.backends.hosted.service import (
@@ -30,6 +31,7 @@ _FOUR_HOURS: Seconds = 4 * 3600
 _MOST_SPEAKERS = 30
 _POLLS_A_SECOND = 20
 _VOCABULARY = "vocabulary "
+_LOCALES = {"ar-EG": "ar-SA", "nb-NO": "no-NO", "yue-HK": "zh-HK"}
 
 
 @dataclass(frozen=True)
@@ -140,7 +142,7 @@ class AmazonBackend(RetainingService[AmazonOptions]):
         answer = await self._aws.call("transcribe", "get_transcription_job", TranscriptionJobName=name)
         job = answer.get("TranscriptionJob", {})
         if job.get("TranscriptionJobStatus") == "FAILED":
-            return self.refusal(400, str(job.get("FailureReason")))
+            return job_failure(str(job.get("FailureReason")), self.address.host)
         if job.get("TranscriptionJobStatus") != "COMPLETED":
             return None
         # The address is signed already, so it gets no credentials.
@@ -178,7 +180,7 @@ class AmazonBackend(RetainingService[AmazonOptions]):
     def _locale(self, language: str) -> str:
         """The code that Amazon lists for a language: its usual region's, or else any region's."""
         listed: list[str] = self._aws.client("transcribe").meta.service_model.shape_for("LanguageCode").enum
-        usual = locale_of(language)
+        usual = _LOCALES.get(locale := locale_of(language), locale)
         own = [code for code in listed if code == usual] or [
             code for code in listed if bare_code(code) == bare_code(usual)
         ]

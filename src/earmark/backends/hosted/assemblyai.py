@@ -7,7 +7,7 @@ from typing import Any
 from earmark.backends.add_ons import TermLimits
 from earmark.backends.base import Reply, TryAgain
 from earmark.backends.hosted.address import Address
-from earmark.backends.hosted.failures import RateLimited, answered
+from earmark.backends.hosted.failures import RateLimited, answered, job_failure
 from earmark.backends.hosted.jobs import POLL_TIMEOUT
 from earmark.backends.hosted.retaining import RetainingService
 from earmark.backends.hosted.service import TEN_HOURS, ServiceOptions, given, short_code
@@ -30,7 +30,8 @@ def training_policy(address: Address, eu_host: str) -> str | None:
         return None
     return (
         "AssemblyAI may train on this audio, and no request can opt out. A paid account can, by e-mail "
-        f"and beforehand. Its EU servers do not train: base_url=https://{eu_host}."
+        f"and beforehand. Its EU servers do not train: base_url=https://{eu_host}"
+        "&api_key_env=ASSEMBLYAI_API_KEY."
     )
 
 
@@ -78,10 +79,9 @@ class AssemblyAIBackend(RetainingService[AssemblyAIOptions]):
             keyterms_prompt=self.add_ons.terms or None,
         )
         job, ordering = await self.order(timeout, of_job=True, json=order)
-        if not job.get("id"):
-            raise TryAgain(f"{self.address.host} sent an answer with no job in it.", maybe_billed=True)
-        poll = partial(self._poll, self.transcript_path(job["id"]), language)
-        transcript, working = await self.finish(job["id"], poll, seconds)
+        name = self.job_name(job, self.id_field)
+        poll = partial(self._poll, self.transcript_path(name), language)
+        transcript, working = await self.finish(name, poll, seconds)
         return Reply(transcript, Usage(seconds), uploading + ordering + working)
 
     async def _upload(self, wav: bytes, timeout: Seconds) -> tuple[str, Seconds]:
@@ -92,17 +92,8 @@ class AssemblyAIBackend(RetainingService[AssemblyAIOptions]):
         return document["upload_url"], seconds
 
     async def _poll(self, path: str, language: str | None) -> Transcript | StepFailed | None:
-        """Returns a job's transcript or failure, or None while it is running.
-
-        A failed job is not billed. One that is the service's own fault asks to be sent again.
-        """
+        """Returns a job's transcript or failure, or None while it is running."""
         job, _ = await self.connection.request("GET", path, POLL_TIMEOUT, of_job=True)
         if job.get("status") == "completed":
             return self.transcript({**job, "text": job.get("text") or ""}, language)
-        if job.get("status") != "error":
-            return None
-        message = str(job.get("error"))
-        if "no spoken audio" in message:  # How detecting a language ends on silence.
-            return Transcript("")
-        kind = TryAgain if "server error" in message.lower() else StepFailed
-        return kind(f"{self.address.host} could not transcribe it: {message}")
+        return job_failure(str(job.get("error")), self.address.host) if job.get("status") == "error" else None

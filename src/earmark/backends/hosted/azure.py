@@ -7,8 +7,7 @@ from dataclasses import replace
 from importlib.util import find_spec
 from typing import Any
 
-import numpy as np
-
+from earmark.audio.encode import to_pcm
 from earmark.audio.sound import Samples
 from earmark.backends.base import Reply, Task, Traits, TryAgain
 from earmark.backends.hosted.failures import no_answer
@@ -87,7 +86,7 @@ class AzureBackend(Service[ServiceOptions]):
         config.set_property_by_name("SPEECH-MaxBufferSizeMs", str(4000 * (len(audio) // SAMPLE_RATE + 60)))
         config.set_property_by_name("SPEECH-StopRecognitionTimeoutInSeconds", "1")
         stream = sdk.audio.PushAudioInputStream(sdk.audio.AudioStreamFormat(SAMPLE_RATE, 16, 1))
-        stream.write(np.clip(np.rint(audio * 32768), -32768, 32767).astype("<i2").tobytes())
+        stream.write(to_pcm(audio).tobytes())
         stream.close()
         return sdk.SpeechRecognizer(config, sdk.audio.AudioConfig(stream=stream))
 

@@ -6,15 +6,16 @@ from typing import Any
 
 from earmark.backends.add_ons import TermLimits
 from earmark.backends.base import Reply
+from earmark.backends.hosted.failures import NoSpeech
 from earmark.backends.hosted.service import HostLabel, HttpService, ServiceOptions, given, locale_of
 from earmark.datasets.transcripts.vendors import azure
 from earmark.errors import MissingRequirement
-from earmark.transcript import Seconds, Usage
+from earmark.transcript import Seconds, Transcript, Usage
 
 _API_VERSION = "2025-10-15"
 _UNDER_TWO_HOURS: Seconds = 7100
 _MOST_SPEAKERS = 35
-_LOCALES = {"no-NO": "nb-NO", "tl-PH": "fil-PH", "yue-HK": "zh-HK"}
+_LOCALES = {"bn-BD": "bn-IN", "no-NO": "nb-NO", "tl-PH": "fil-PH", "yue-HK": "zh-HK"}
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class AzureFastBackend(HttpService[AzureFastOptions]):
             diarization={"enabled": True, "maxSpeakers": _MOST_SPEAKERS} if self.add_ons.speakers else None,
             phraseList={"phrases": self.add_ons.terms} if self.add_ons.terms else None,
         )
-        document, latency = await self.connection.request(
+        request = self.connection.request(
             "POST",
             self.route,
             self.timeout(seconds),
@@ -69,4 +70,8 @@ class AzureFastBackend(HttpService[AzureFastOptions]):
             data={"definition": json.dumps(definition)},
             files={"audio": ("audio.wav", wav, "audio/wav")},
         )
+        try:
+            document, latency = await request
+        except NoSpeech:
+            return Reply(Transcript(""))
         return Reply(self.transcript(document, language), Usage(seconds), latency)

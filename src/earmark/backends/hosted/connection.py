@@ -147,7 +147,9 @@ class Connection:
                 not document.get("error") or (of_job and document.keys() & {"id", "name"})
             ):
                 return document
-            body = _error_message(document.get("error") or document.get("detail") or document)
+            # Speechmatics has both, and the reason is in the second.
+            errors = [*filter(None, map(document.get, ("error", "detail")))] or [document]
+            body = ": ".join(map(_error_message, errors))
         elif response.is_success:
             raise TryAgain(
                 f"{self._address.host} sent an answer that is not a JSON object.", maybe_billed=True

@@ -38,6 +38,7 @@ class ElevenLabsBackend(RetainingService[ElevenLabsOptions]):
     route = "/v1/speech-to-text"
     transcripts_route = f"{route}/transcripts"
     id_field = "transcription_id"
+    account_options = ("enable_logging",)
     default_concurrency = 4
 
     @property
@@ -53,9 +54,6 @@ class ElevenLabsBackend(RetainingService[ElevenLabsOptions]):
     def billed_add_ons(self) -> list[str]:
         count = len(self.add_ons.terms)
         return ["many_terms" if count > _MANY_TERMS else "terms"] if count else []
-
-    def identity(self) -> dict[str, Any]:
-        return {name: value for name, value in super().identity().items() if name != "enable_logging"}
 
     async def send(self, wav: bytes, seconds: Seconds, params: dict[str, Any]) -> Reply:
         form = given(

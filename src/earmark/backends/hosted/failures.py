@@ -25,6 +25,10 @@ class Abandoned(StepFailed):
     maybe_billed = True
 
 
+class NoSpeech(StepFailed):
+    """The service was to detect the language, and heard no speech. Its transcript is empty."""
+
+
 class Stalled(TryAgain):
     """A live stream stayed open, and its final text did not come."""
 
@@ -36,6 +40,9 @@ _NO_CREDIT = re.compile(
     re.IGNORECASE,
 )
 _NO_MODEL = re.compile(r"model_not_found|model_decommissioned|invalid[_ ]model", re.IGNORECASE)
+# In the words of AssemblyAI, Speechmatics, Azure and Amazon.
+_NO_SPEECH = re.compile(r"no spoken audio|No speech found|No language was identified|have a speech segment")
+_OWN_FAULT = re.compile(r"server error|internal (?:error|failure)", re.IGNORECASE)
 _BROKEN_UPLOAD = re.compile(r"read the entire client request|upload failed", re.IGNORECASE)
 _ABOUT_AUDIO = re.compile(r"audio|file|duration|content|payload|clip|recording|seconds", re.IGNORECASE)
 _TOO_MUCH = re.compile(
@@ -64,6 +71,8 @@ def failure(
         return SystemStopped(f"{problem} Check the model's name, and the path in base_url (often /v1).")
     if status == 429:
         return RateLimited(problem, retry_after)
+    if status in (400, 422) and _NO_SPEECH.search(message):
+        return NoSpeech(problem)
     if status == 413 or (
         status in (200, 400, 422) and _ABOUT_AUDIO.search(message) and _TOO_MUCH.search(message)
     ):
@@ -72,6 +81,13 @@ def failure(
         maybe_billed = status < 300 or status in GATEWAY_TIMEOUTS
         return TryAgain(problem, retry_after, maybe_billed=maybe_billed)
     return StepFailed(problem)
+
+
+def job_failure(reason: str, host: str) -> StepFailed:
+    """Classifies why a job failed. It is not billed, so one that is the service's fault is sent again."""
+    return failure(
+        500 if _OWN_FAULT.search(reason) else 400, reason, None, host, "", "could not transcribe it"
+    )
 
 
 def answered(status: int, message: str, host: str, how: str = "") -> str:

@@ -8,7 +8,8 @@ from typing import Any
 from urllib.parse import quote
 
 from earmark.backends.add_ons import TermLimits
-from earmark.backends.base import Reply, Traits, TryAgain
+from earmark.backends.base import Reply, Traits
+from earmark.backends.hosted.failures import job_failure
 from earmark.backends.hosted.google_login import GoogleLogin
 from earmark.backends.hosted.jobs import POLL_TIMEOUT
 from earmark.backends.hosted.retaining import RetainingService, new_name
@@ -19,9 +20,20 @@ from earmark.transcript import Seconds, Transcript, Usage
 
 _UNDER_A_MINUTE: Seconds = 59
 _LONGEST_JOB: Seconds = 3500
+_LONGEST_WITH_WORD_TIMES: Seconds = 1190
 _POLLS_A_SECOND = 2
 _STORAGE = "https://storage.googleapis.com"
-_LOCALES = {"zh-CN": "cmn-Hans-CN", "zh-TW": "cmn-Hant-TW", "yue-HK": "yue-Hant-HK", "he-IL": "iw-IL"}
+_LOCALES = {
+    "zh-CN": "cmn-Hans-CN",
+    "zh-TW": "cmn-Hant-TW",
+    "yue-HK": "yue-Hant-HK",
+    "he-IL": "iw-IL",
+    "nb-NO": "no-NO",
+    "pa-IN": "pa-Guru-IN",
+    "sw-TZ": "sw",
+    "tl-PH": "fil-PH",
+    "zh-HK": "yue-Hant-HK",
+}
 
 
 @dataclass(frozen=True)
@@ -75,9 +87,12 @@ class GoogleBackend(RetainingService[GoogleOptions]):
 
     async def send(self, wav: bytes, seconds: Seconds, params: dict[str, Any]) -> Reply:
         language = params.get("language")
+        # Google says that word times cost Chirp 3 some accuracy, so they are not asked for in passing.
+        times = params.get("word_times") or (self.add_ons.speakers and seconds <= _LONGEST_WITH_WORD_TIMES)
+        config = self._config(language, bool(times))
         if self.options.bucket and (seconds > _UNDER_A_MINUTE or self.add_ons.speakers):
-            return await self._as_job(wav, seconds, language)
-        request = {"config": self._config(language), "content": b64encode(wav).decode()}
+            return await self._as_job(wav, seconds, config, language)
+        request = {"config": config, "content": b64encode(wav).decode()}
         document, latency = await self.connection.request(
             "POST",
             self._route("recognize"),
@@ -92,7 +107,9 @@ class GoogleBackend(RetainingService[GoogleOptions]):
         address = f"{self._storage}/storage/v1/b/{bucket}/o/{quote(name, safe='')}"
         return await self.connection.delete(address, headers=await self._headers())
 
-    async def _as_job(self, wav: bytes, seconds: Seconds, language: str | None) -> Reply:
+    async def _as_job(
+        self, wav: bytes, seconds: Seconds, config: dict[str, Any], language: str | None
+    ) -> Reply:
         name, timeout = f"{new_name()}.wav", self.timeout(seconds)
         self.note_kept(uri := f"gs://{self.options.bucket}/{name}")
         _, uploading = await self.upload(
@@ -103,16 +120,14 @@ class GoogleBackend(RetainingService[GoogleOptions]):
             headers={"Content-Type": "audio/wav", **await self._headers()},
         )
         request = {
-            "config": self._config(language),
+            "config": config,
             "files": [{"uri": uri}],
             "recognitionOutputConfig": {"inlineResponseConfig": {}},
         }
         job, ordering = await self.connection.request(
             "POST", self._route("batchRecognize"), timeout, json=request, headers=await self._headers()
         )
-        if not job.get("name"):
-            raise TryAgain(f"{self.address.host} sent an answer with no job in it.", maybe_billed=True)
-        poll = partial(self._poll, quote(str(job["name"])), uri, language)
+        poll = partial(self._poll, quote(self.job_name(job, "name")), uri, language)
         transcript, working = await self.finish(uri, poll, seconds, _POLLS_A_SECOND)
         return Reply(transcript, Usage(seconds), uploading + ordering + working)
 
@@ -124,17 +139,17 @@ class GoogleBackend(RetainingService[GoogleOptions]):
             return None
         result = job.get("response", {}).get("results", {}).get(uri, {})
         if (error := job.get("error") or result.get("error")) or "inlineResult" not in result:
-            return self.refusal(400, str((error or {}).get("message", "the job gave no result")))
+            return job_failure(str((error or {}).get("message", "the job gave no result")), self.address.host)
         return self.transcript(result["inlineResult"].get("transcript", {}), language)
 
-    def _config(self, language: str | None) -> dict[str, Any]:
+    def _config(self, language: str | None, word_times: bool) -> dict[str, Any]:
         phrases = [{"value": term} for term in self.add_ons.terms]
         return given(
             model=self.model,
             autoDecodingConfig={},
             languageCodes=[_LOCALES.get(locale := locale_of(language), locale) if language else "auto"],
             features=given(
-                enableWordTimeOffsets=True,
+                enableWordTimeOffsets=word_times,
                 enableAutomaticPunctuation=True,
                 diarizationConfig={} if self.add_ons.speakers else None,
             ),

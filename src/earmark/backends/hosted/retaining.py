@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from urllib.parse import quote
 
 from earmark.backends.base import TryAgain
+from earmark.backends.hosted.failures import NoSpeech
 from earmark.backends.hosted.jobs import LONGEST_QUEUE, POLLS_A_SECOND, job_result
 from earmark.backends.hosted.service import HttpService, OptionsT
 from earmark.backends.hosted.undeleted import Account, UndeletedRecord
@@ -56,6 +57,12 @@ class RetainingService(HttpService[OptionsT]):
         """Sends the main request. What it leaves with the service is recorded even if it is cancelled."""
         return await self.connection.request("POST", self.route, timeout, on_start=self._follow, **content)
 
+    def job_name(self, answer: dict[str, Any], field: str) -> str:
+        """Returns what the answer to an order calls its job."""
+        if not answer.get(field):
+            raise TryAgain(f"{self.address.host} sent an answer with no job in it.", maybe_billed=True)
+        return str(answer[field])
+
     async def upload(self, path: str, timeout: Seconds, **content: Any) -> "HttpReply":
         """Sends audio for a later job. That is not billed, even if its answer is lost."""
         try:
@@ -80,6 +87,8 @@ class RetainingService(HttpService[OptionsT]):
         limit = self.options.timeout or self.timeout(seconds) + LONGEST_QUEUE
         result, working = await job_result(kept, poll, limit, self.traits().concurrency, polls_a_second)
         await self.delete(kept)
+        if isinstance(result, NoSpeech):
+            return Transcript(""), working
         if isinstance(result, StepFailed):
             raise result
         return result, working

@@ -1,12 +1,14 @@
 """Speechmatics' batch API: start a job with the audio, poll it, fetch its transcript, and delete it."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
 
 from earmark.backends.add_ons import TermLimits
-from earmark.backends.base import Reply, TryAgain
+from earmark.backends.base import Reply
+from earmark.backends.hosted.failures import job_failure
 from earmark.backends.hosted.jobs import POLL_TIMEOUT
 from earmark.backends.hosted.retaining import RetainingService
 from earmark.backends.hosted.service import ServiceOptions, given, short_code
@@ -22,10 +24,20 @@ class SpeechmaticsOptions(ServiceOptions):
     region: Literal["eu1", "us1", "au1"] = "eu1"
 
 
-def speechmatics_code(language: str) -> str:
-    """Returns a language's code as Speechmatics lists it."""
-    code = short_code(language) or language
-    return "cmn" if code == "zh" else code
+def is_multilingual(model: str) -> bool:
+    """Tells whether a model follows any language by itself, and takes one only as a hint."""
+    return model.startswith(("melia", "oak"))
+
+
+def transcription_config(model: str, language: str | None, terms: Sequence[str]) -> dict[str, Any]:
+    """Returns the settings that jobs and streams share. Without a language, the service detects it."""
+    code = "cmn" if short_code(language) == "zh" else short_code(language)
+    return given(
+        model=model,
+        language="multi" if is_multilingual(model) else code or "auto",
+        language_hints=[code] if is_multilingual(model) and code not in (None, "multi") else None,
+        additional_vocab=[{"content": term} for term in terms] or None,
+    )
 
 
 def vocabulary_limits(model: str) -> TermLimits | None:
@@ -58,21 +70,22 @@ class SpeechmaticsBackend(RetainingService[SpeechmaticsOptions]):
 
     async def send(self, wav: bytes, seconds: Seconds, params: dict[str, Any]) -> Reply:
         language = params.get("language")
-        settings = given(
-            language=speechmatics_code(language) if language else "auto",
-            model=self.model,
-            diarization="speaker" if self.add_ons.speakers else None,
-            additional_vocab=[{"content": term} for term in self.add_ons.terms] or None,
+        settings = transcription_config(self.model, language, self.add_ons.terms)
+        # Left alone, it rejects a job whose language it is unsure of, as it often is under a minute.
+        detection = {"low_confidence_action": "allow"} if settings["language"] == "auto" else None
+        config = given(
+            type="transcription",
+            transcription_config=settings | given(diarization="speaker" if self.add_ons.speakers else None),
+            language_identification_config=detection,
         )
         job, ordering = await self.order(
             self.timeout(seconds),
-            data={"config": json.dumps({"type": "transcription", "transcription_config": settings})},
+            data={"config": json.dumps(config)},
             files={"data_file": ("audio.wav", wav, "audio/wav")},
         )
-        if not job.get("id"):
-            raise TryAgain(f"{self.address.host} sent an answer with no job in it.", maybe_billed=True)
-        poll = partial(self._poll, self.transcript_path(job["id"]), language)
-        transcript, working = await self.finish(job["id"], poll, seconds)
+        name = self.job_name(job, self.id_field)
+        poll = partial(self._poll, self.transcript_path(name), language)
+        transcript, working = await self.finish(name, poll, seconds)
         return Reply(transcript, Usage(seconds), ordering + working)
 
     async def _poll(self, path: str, language: str | None) -> Transcript | StepFailed | None:
@@ -84,4 +97,4 @@ class SpeechmaticsBackend(RetainingService[SpeechmaticsOptions]):
         if job.get("status") in (None, "created", "running"):
             return None
         reasons = "; ".join(str(error.get("message")) for error in job.get("errors") or ())
-        return StepFailed(f"{self.address.host} could not transcribe it: {reasons or job['status']}")
+        return job_failure(reasons or job["status"], self.address.host)

@@ -12,7 +12,12 @@ from earmark.backends.live.service import LiveService
 from earmark.backends.live.session import LiveSession, SocketMessage, StreamRefused
 from earmark.transcript import Seconds
 
-_STATUSES = {1008: 401, 3006: 400, 3008: 400, 3009: 429}
+_STATUSES = {
+    **dict.fromkeys((1008, 4001), 401),
+    **dict.fromkeys((4002, 4003), 402),
+    **dict.fromkeys((3006, 3008), 400),
+    **dict.fromkeys((3009, 4102), 429),
+}
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,8 @@ from earmark.backends.live.service import LiveService
 from earmark.backends.live.session import LiveSession, SocketMessage, StreamRefused
 from earmark.transcript import Seconds
 
+_UNREADABLE_AUDIO = 1008
+
 
 @dataclass(frozen=True)
 class DeepgramLiveOptions(DeepgramOptions):
@@ -37,6 +39,9 @@ class NovaSession(LiveSession):
                 self.is_over = self.has_signalled and bool(message.get("duration"))
             case "Error":
                 raise StreamRefused(500, str(message.get("description") or message))
+
+    def status_of(self, code: int, reason: str) -> int:
+        return 400 if code == _UNREADABLE_AUDIO else 500
 
     def closed(self) -> None:
         self.is_over = self.has_signalled and self.captions.is_final

@@ -17,6 +17,7 @@ _STATUSES = {
     "quota_exceeded": 402,
     **dict.fromkeys(("rate_limited", "queue_overflow", "resource_exhausted", "commit_throttled"), 429),
     **dict.fromkeys(("input_error", "invalid_request", "session_time_limit_exceeded"), 400),
+    **dict.fromkeys(("chunk_size_exceeded", "insufficient_audio_activity"), 400),
 }
 
 
@@ -52,8 +53,10 @@ class ElevenLabsSession(LiveSession):
             case "committed_transcript":
                 self.captions.show(at, message["text"], True)
                 self.is_over = self.has_signalled
-            case "commit_throttled" if self.has_signalled and self.captions.is_final:
-                self.is_over = True  # It had just committed, and too little audio is left.
+            case "commit_throttled" | "insufficient_audio_activity" if (
+                self.has_signalled and self.captions.is_final
+            ):
+                self.is_over = True  # Too little is left to commit.
             case _ if kind in _STATUSES or "error" in message:
                 raise StreamRefused(_STATUSES.get(kind, 500), f"{kind}: {message.get('error', '')}")
 

@@ -26,6 +26,8 @@ class OpenAISession(LiveSession):
 
     def __init__(self, opening: Sequence[SocketMessage] = ()) -> None:
         super().__init__(opening)
+        self._is_between_turns = False
+        """The service has found the end of a turn, and no speech has begun since."""
         self._open: dict[str, str] = {}
         """The text so far of each item that is not complete."""
         self._complete: set[str] = set()
@@ -35,13 +37,18 @@ class OpenAISession(LiveSession):
         return {"type": "input_audio_buffer.append", "audio": b64encode(pcm).decode()}
 
     def ending(self) -> Sequence[SocketMessage]:
-        return ({"type": "input_audio_buffer.commit"},)
+        """Silence after the last turn is dropped: it would be billed, and might be given words."""
+        return ({"type": f"input_audio_buffer.{'clear' if self._is_between_turns else 'commit'}"},)
 
     def read(self, message: dict[str, Any], at: Seconds) -> None:
         item, error = message.get("item_id", ""), message.get("error") or {}
         match message["type"].removeprefix(_TRANSCRIPTION):
             case "session.updated" | "transcription_session.updated":
                 self.is_ready = True
+            case "input_audio_buffer.speech_started" | "input_audio_buffer.speech_stopped" as kind:
+                self._is_between_turns = kind.endswith("stopped")
+            case "input_audio_buffer.cleared":
+                self._is_committed = self.has_signalled
             case "input_audio_buffer.committed":
                 self._is_committed = self.has_signalled
                 if item not in self._complete:  # Its place is fixed now: items may complete in any order.

@@ -22,10 +22,10 @@ from earmark.backends.hosted.failures import RateLimited, Stalled, answered, fai
 from earmark.backends.hosted.service import OptionsT, Service
 from earmark.backends.live.playing import SHORTEST_STREAM, Playing, pcm_for
 from earmark.backends.live.session import LiveSession, StreamRefused
-from earmark.errors import StepFailed
+from earmark.errors import InputError, StepFailed
 from earmark.prices import LIVE_PRICE
 from earmark.streams import STALL_SECONDS
-from earmark.transcript import SAMPLE_RATE, Seconds, Usage
+from earmark.transcript import SAMPLE_RATE, Seconds, Usage, bare_code
 from earmark.version import __version__
 
 MOST_LATENESS: Seconds = 0.05
@@ -48,6 +48,8 @@ class LiveService(Service[OptionsT]):
     """A service that is played audio over a WebSocket. A vendor adds its query and its session."""
 
     bills_connection_time: ClassVar[bool] = False
+    retry_after: ClassVar[Seconds | None] = None
+    """The wait that its documents ask for after it has ended a stream."""
 
     def __init__(self, model: str, options: OptionsT) -> None:
         as_http = options.base_url and re.sub(r"^\s*ws", "http", options.base_url, flags=re.IGNORECASE)
@@ -62,7 +64,20 @@ class LiveService(Service[OptionsT]):
     def session(self, language: str | None, find_end: bool) -> LiveSession: ...
 
     def traits(self) -> Traits:
-        return replace(super().traits(), max_seconds=_LONGEST_STREAM, word_times=False)
+        traits = replace(super().traits(), max_seconds=_LONGEST_STREAM, word_times=False)
+        return replace(traits, takes_language=not self._is_english_only)
+
+    @property
+    def _is_english_only(self) -> bool:
+        return self.model.endswith(("-en", "-english"))
+
+    def assumes_english(self) -> bool:
+        return self._is_english_only
+
+    def check_language(self, language: str) -> None:
+        if self._is_english_only and bare_code(language) != "en":
+            raise InputError(f"{self.vendor}:{self.model} knows only English, not '{language}'.")
+        super().check_language(language)
 
     def listed_as(self, model: str) -> str:
         return super().listed_as(f"{model}{'&' if '?' in model else '?'}{LIVE_PRICE}")
@@ -165,8 +180,8 @@ class LiveService(Service[OptionsT]):
 
     def _ended(self, status: int, reason: str, how: str) -> StepFailed:
         if status == 429:  # Whatever the reason's words: Speechmatics calls too many streams a spent quota.
-            return RateLimited(answered(status, reason, self.address.host, how))
-        return failure(status, reason, None, self.address.host, self.key_advice, how)
+            return RateLimited(answered(status, reason, self.address.host, how), self.retry_after)
+        return failure(status, reason, self.retry_after, self.address.host, self.key_advice, how)
 
 
 _MALFORMED = (msgspec.DecodeError, UnicodeDecodeError, LookupError, TypeError, AttributeError)

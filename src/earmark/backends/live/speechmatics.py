@@ -8,7 +8,12 @@ from msgspec import Meta
 
 from earmark.backends.add_ons import TermLimits
 from earmark.backends.hosted.service import ServiceOptions, given
-from earmark.backends.hosted.speechmatics import SpeechmaticsBackend, speechmatics_code, vocabulary_limits
+from earmark.backends.hosted.speechmatics import (
+    SpeechmaticsBackend,
+    is_multilingual,
+    transcription_config,
+    vocabulary_limits,
+)
 from earmark.backends.live.service import LiveService
 from earmark.backends.live.session import LiveSession, SocketMessage, StreamRefused
 from earmark.transcript import Seconds
@@ -20,7 +25,7 @@ _STATUSES = {
     "quota_exceeded": 429,
     **dict.fromkeys(("invalid_config", "invalid_language", "invalid_audio_type", "protocol_error"), 400),
 }
-_CLOSE_STATUSES = {4001: 401, 4003: 403, 4004: 404, 4005: 429, 4006: 402}
+_CLOSE_STATUSES = {1003: 400, 4001: 401, 4003: 403, 4004: 404, 4005: 429, 4006: 402}
 _END_OF_TURN: Seconds = 0.5
 
 
@@ -63,6 +68,7 @@ class SpeechmaticsLive(LiveService[SpeechmaticsLiveOptions]):
     route = "/v2"
     example_model = SpeechmaticsBackend.example_model
     default_concurrency = 2
+    retry_after = 5
 
     def home_url(self) -> str:
         return f"https://{self.options.region}.rt.speechmatics.com"
@@ -71,7 +77,7 @@ class SpeechmaticsLive(LiveService[SpeechmaticsLiveOptions]):
         return vocabulary_limits(self.model)
 
     def assumes_english(self) -> bool:
-        return True
+        return not is_multilingual(self.model)
 
     def query(self, language: str | None, find_end: bool) -> dict[str, Any]:
         return {}
@@ -79,12 +85,10 @@ class SpeechmaticsLive(LiveService[SpeechmaticsLiveOptions]):
     def session(self, language: str | None, find_end: bool) -> LiveSession:
         silence = self.options.end_of_utterance_silence_trigger
         silence = _END_OF_TURN if find_end and silence is None else silence
-        settings = given(
-            language=speechmatics_code(language or "en"),
-            model=self.model,
+        language = language or ("en" if self.assumes_english() else None)
+        settings = transcription_config(self.model, language, self.add_ons.terms) | given(
             enable_partials=True,
             max_delay=self.options.max_delay,
-            additional_vocab=[{"content": term} for term in self.add_ons.terms] or None,
             conversation_config={"end_of_utterance_silence_trigger": silence} if silence else None,
         )
         audio = {"type": "raw", "encoding": "pcm_s16le", "sample_rate": SpeechmaticsSession.sample_rate}

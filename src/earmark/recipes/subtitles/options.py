@@ -123,9 +123,8 @@ def _beside(system: SystemSpec, detector: str) -> dict[str, str]:
     if re.fullmatch(r"cpu|cuda(:\d+)?", system.options.get("device", "")):
         options["device"] = system.options["device"]
     if system.backend != "whisper" or source_of(system.model) != source_of(detector):
-        return options | {
-            "batch_size": "2"
-        }  # It decodes one token, so a larger batch would only take memory.
+        # It decodes one token, so a larger batch would only take memory.
+        return options | {"batch_size": "2"}
     placing = ("threads", "batch_size", "timeout")
     return options | {name: value for name, value in system.options.items() if name in placing}
 

@@ -13,7 +13,14 @@ from earmark.config.schema import Config
 from earmark.config.system_spec import SystemSpec, option_names
 from earmark.errors import InputError
 from earmark.recipes.base import Recipe, Recognition, Runner, together
-from earmark.recipes.pieces import find_pieces, join_texts, placed, transcribe_in_pieces
+from earmark.recipes.pieces import (
+    SHORTEST_TRUNCATED,
+    SPLIT_SHARE,
+    find_pieces,
+    join_texts,
+    placed,
+    transcribe_in_pieces,
+)
 from earmark.recipes.speech_regions import silero_model, speech_regions
 from earmark.recipes.subtitles.denoising import denoised, denoiser_model
 from earmark.recipes.subtitles.gates import Gates, Route, silences
@@ -29,7 +36,6 @@ from earmark.scoring.normalizers.scripts import language_code
 from earmark.transcript import Seconds, Segment, Span, Transcript
 
 _SHORTEST_AUDITED_SILENCE: Seconds = 1.0
-_SHORTEST_TO_SPLIT: Seconds = 10.0
 
 
 @dataclass(frozen=True)
@@ -186,8 +192,10 @@ class SubtitlePipeline(Recipe):
         languages = list(dict.fromkeys([route.language, *filter(self._can_hear, [second])]))
         operation = TranscribeEach(languages, self.options.word_times or None)
         hearing = await runner.step(self.model, operation, audio)
-        if hearing.transcripts[0].truncated and audio.duration > _SHORTEST_TO_SPLIT:
-            hearing.transcripts[0] = await self._read(runner, audio, route.language, 0.6 * audio.duration)
+        if hearing.transcripts[0].truncated and audio.duration > SHORTEST_TRUNCATED:
+            hearing.transcripts[0] = await self._read(
+                runner, audio, route.language, SPLIT_SHARE * audio.duration
+            )
         return hearing
 
     async def _read(
