@@ -1,4 +1,7 @@
-"""Tells whether a worker was short of CPU: whether it lost over a tenth of its time to other programs."""
+"""Tells whether a worker was short of CPU: whether it lost over a tenth of its time to other programs.
+
+Linux reports the waiting exactly. On macOS and Windows it is inferred from the machine's load.
+"""
 
 import os
 import sys

@@ -1,4 +1,8 @@
-"""Finds out whether a model whose weights Earmark cannot see has changed since its steps were stored."""
+"""Finds out whether a model whose weights Earmark cannot see has changed since its steps were stored.
+
+With 100 clips, one run finds a change to 10 of them about 96% of the time. With up to 400, four runs find a
+change to the words of any one.
+"""
 
 import math
 from collections.abc import Sequence
