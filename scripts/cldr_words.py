@@ -25,6 +25,8 @@ LOCALES = {
 ORDINAL_IS_A_WORD_APART = {"ja", "ko", "th", "vi", "yue_Hans", "zh"}
 BASIC_NUMBERS = [*range(100), *range(100, 1000, 100)]
 SCALES = [10**power for power in (2, 3, 4, 5, 6, 7, 8, 9, 12)]
+# The normaliser writes these symbols out before their capitals are lost.
+WRITTEN_OUT = {"milliwatt": "power-milliwatt", "megabit": "digital-megabit", "gigabit": "digital-gigabit"}
 UNITS = {
     **{"%": "concentr-percent", "‰": "concentr-permille", "°": "angle-degree"},
     **{"°c": "temperature-celsius", "°f": "temperature-fahrenheit"},
@@ -34,7 +36,8 @@ UNITS = {
     **{"kg": "mass-kilogram", "g": "mass-gram", "mg": "mass-milligram"},
     **{"km/h": "speed-kilometer-per-hour", "mph": "speed-mile-per-hour", "m/s": "speed-meter-per-second"},
     **{"h": "duration-hour", "min": "duration-minute"},
-    **{"kw": "power-kilowatt", "kwh": "energy-kilowatt-hour"},
+    **{"kw": "power-kilowatt", "mw": "power-megawatt", "gw": "power-gigawatt", "kwh": "energy-kilowatt-hour"},
+    **WRITTEN_OUT,
     **{"ghz": "frequency-gigahertz", "mhz": "frequency-megahertz", "hz": "frequency-hertz"},
     **{"mb": "digital-megabyte", "gb": "digital-gigabyte", "tb": "digital-terabyte"},
 }
@@ -161,8 +164,12 @@ def add_units_and_months(words, locale):
             form = " ".join(long.get(plural, "").replace("{0}", " # ").split())
             if "#" in form and form.strip("# ").lower() != symbol:
                 words.add("units", symbol, form.removeprefix("# "))
-        if re.search(r"(?=\w)[\u0370-\u1dff\u3000-\uffff]", written) and f"# {written}" not in long.values():
+        is_local = re.search(r"(?=\w)[\u0370-\u1dff\u3000-\uffff]", written) and symbol not in WRITTEN_OUT
+        if is_local and f"# {written}" not in long.values():
             words.add("symbols", symbol, written)
+    per = locale._data["compound_unit_patterns"]["per"].get("long", {}).get("compound", "")
+    if between := re.fullmatch(r"\{0\} (\w+) \{1\}", per):
+        words.add("signs", "per", between[1])
     for context, month in product(("format", "stand-alone"), range(1, 13)):
         words.add("months", month, locale.months[context]["wide"][month])
 

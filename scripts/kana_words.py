@@ -3,16 +3,20 @@
     python scripts/kana_words.py /usr/share/mecab/dic/ipadic     (Debian's mecab-ipadic)
 
 A word is listed if the dictionary has it both ways, as the same part of speech. Its kana ending is left off.
+So is a word that has more kana in one spelling than in another: 子ども and 子供, 危ない and 危い.
 """
 
 import re
 import sys
 from collections import defaultdict
+from itertools import permutations
 from pathlib import Path
 
-from earmark.scoring.normalizers.languages.japanese import KANA_FILE
+from rapidfuzz.distance import Postfix, Prefix
 
-TO_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
+from earmark.scoring.normalizers.languages.japanese import KANA_FILE, TO_HIRAGANA
+
+KANA = re.compile("[ぁ-ゖ]")
 KANJI_AND_ENDING = re.compile("([ぁ-ゖ]*)([一-鿿々](?:[ぁ-ゖ]*[一-鿿々])*)([ぁ-ゖ]*)")
 
 
@@ -23,6 +27,29 @@ def entries(folder):
             spelling, _, _, _, kind, subkind, _, _, conjugation, form, _, reading, *_ = line.split(",")
             if subkind != "固有名詞" and form in ("*", "基本形"):
                 yield spelling, reading.translate(TO_HIRAGANA), kind, conjugation
+
+
+def partly_in_kana(words):
+    """Each pair of spellings of one word where the second has no other kanji, cut to where they differ."""
+    spellings, sounds = defaultdict(set), defaultdict(set)
+    for spelling, reading, *grammar in words:
+        if KANJI_AND_ENDING.fullmatch(spelling):
+            spellings[reading, *grammar].add(spelling)
+            sounds[spelling].add(reading)
+    with_kana = {spelling[: kana.end() + 1] for spelling in sounds if (kana := KANA.search(spelling))}
+    for (_, kind, _), group in spellings.items():
+        for first, second in permutations(group, 2):
+            start = Prefix.similarity(first, second)
+            ending = Postfix.similarity(first[start:], second[start:])
+            own, other = first[start : len(first) - ending], second[start : len(second) - ending]
+            if not re.fullmatch("[ぁ-ゖ]+", other):
+                continue
+            # In 打砕く and 打ちくだく, ち is no part of 砕.
+            if own and not KANA.search(own) and first[:start] + other[0] + own not in with_kana:
+                yield own, other
+            # Kana that end a spelling may be a particle, and those of 入れる make 入る another verb.
+            elif not own and ending and start and (kind != "動詞" or len(sounds[first]) == 1):
+                yield first[start - 1 : start + 1], second[start - 1 : start + len(other) + 1]
 
 
 def kana_words(folder):
@@ -38,6 +65,8 @@ def kana_words(folder):
             and reading.endswith(parts[3])
         ):
             found[parts[2]].add(reading[len(parts[1]) : len(reading) - len(parts[3])])
+    for shorter, longer in partly_in_kana(words):
+        found[shorter].add(longer)
     return "".join(f"{kanji} {' '.join(sorted(kana))}\n" for kanji, kana in sorted(found.items()))
 
 

@@ -89,6 +89,29 @@ ja | 全て | えーとすべて
 ko | 3:30 | 세 시 삼십 분
 th | 101 กม. | ร้อยเอ็ดกิโลเมตร
 th | 5 มิถุนายน | ห้ามิถุนายน
+es | 5 mW | cinco milivatios | 5mW
+ru | 5 МВт | пять мегаватт
+es | 1,250 | mil doscientos cincuenta | uno coma doscientos cincuenta
+es | 9:05 | nueve y cinco | nueve cero cinco | 9.05
+es | 9-5 | nueve cinco
+es | 29¾ | veintinueve y tres cuartos
+es | 3 euros, 20 personas | tres euros veinte personas
+sv | 20:15 | tjugo femton | 20.15
+zh | 20、1 | 二十、一 | 二十一 | 20,1 | 二十、1
+de | 1 1/2 | anderthalb | eineinhalb | 1,5 | 1½
+de | 5 €/kg | fünf Euro pro Kilo
+fr | 5 mg/l | cinq milligrammes par litre
+fr | qu'« une seule » | qu'une seule
+cs | 25 a 21. | pětadvacet a jednadvacátý
+pt | 3661 | três meia meia um
+tr | 14.30'da | on dört otuzda | 14:30'da
+zh | 3.5元 | 三块五 | 三点五元
+es | antiincendios | antincendios
+ja | 子供の受付 | 子どもの受付 | こどもの受付
+ja | ギュッと | ぎゅっと
+ja | Googleのserver | グーグルのサーバー
+ko | Netflix meeting에서 | 넷플릭스 미팅에서
+ko | 런던(London)에서 | 런던에서
 """
 # No two forms of a row match.
 DIFFER = """
@@ -120,6 +143,24 @@ tr | onlar | 10
 zh | 20-1 | 21
 zh | 105 | 一百五
 ja | 橋を | 箸を
+de | 5 mW | 5 MW | 5 Mb | 5 MB
+ru | 5 мВт | 5 МВт
+zh | 5mW | 5MW
+es | 1,250 | 1250 | 1,25
+es | 1-5 | 1:05
+es | 9-5 | 9:05
+pt | 7-30 | 7:30
+sv | 2015 | 20:15
+zh | 20 1 | 21
+ja | 3、10 | 30
+ko | 100 50 | 150
+th | 20,2 | 22
+es | reemitir | remitir
+ja | 入る | 入れる
+ja | bill | ビール
+ja | desk | ディスク
+ko | model | 모텔
+ko | 런던(Paris) | 런던
 """
 
 
@@ -140,16 +181,20 @@ def test_readings_match_and_others_do_not():
 
 
 @pytest.mark.parametrize(
-    ("right", "wrong", "size"),
+    ("language", "right", "wrong", "size"),
     [
-        ("1987 %|mil novecientos ochenta y siete por ciento", "52 %|cincuenta y dos por ciento", 3),
-        ("10-20|diez a veinte", "10-30|diez a treinta", 3),
-        ("3:1|tres a uno", "3:2|tres a dos", 3),
-        ("47110|cuatro siete uno uno cero", "47120|cuatro siete uno dos cero", 1),
+        ("es", "1987 %|mil novecientos ochenta y siete por ciento", "52 %|cincuenta y dos por ciento", 3),
+        ("es", "10-20|diez a veinte", "10-30|diez a treinta", 3),
+        ("es", "3:1|tres a uno", "3:2|tres a dos", 3),
+        ("es", "47110|cuatro siete uno uno cero", "47120|cuatro siete uno dos cero", 1),
+        ("es", "3,99 €|tres euros con noventa y nueve", "4,05 €|cuatro euros con cinco céntimos", 2),
+        ("es", "3/4|tres cuartos", "2/5|dos quintos", 1),
+        ("es", "2,5 kilos|dos kilos y medio", "3 1/2 kilos|tres y medio kilos", 2),
+        ("nl", "1987|negentien zevenentachtig", "1886|achttien zesentachtig", 1),
     ],
 )
-def test_a_number_weighs_the_same_however_either_side_wrote_it(right, wrong, size):
-    found = counts([each for each in right.split("|") for _ in range(2)], wrong.split("|") * 2, "es")
+def test_a_number_weighs_the_same_however_either_side_wrote_it(language, right, wrong, size):
+    found = counts([each for each in right.split("|") for _ in range(2)], wrong.split("|") * 2, language)
     assert (found.size.tolist(), found.errors.tolist()) == ([size] * 4, [1] * 4)
 
 
@@ -197,7 +242,7 @@ def test_any_text_normalises_and_links(language):
     prepared = Scorer().prepare(references, [language] * 60)
     assert not prepared.count(references).words.errors.any()
     for index, line in enumerate(prepared.count(hypotheses).hyps):
-        assert line == " ".join(line.split()) and not {*line} & {*"\ue000\ue001\ue002\ue003"}
+        assert line == " ".join(line.split()) and not {*line} & {*"\ue000\ue001\ue002\ue003\ue004"}
         assert len(prepared.link(index, hypotheses[index], line.split()).first) == len(line.split())
 
 

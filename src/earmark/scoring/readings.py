@@ -13,7 +13,7 @@ from typing import NamedTuple
 from earmark.scoring.alignment import list_edits
 from earmark.scoring.compounds import Join, best_joins, stretches_of_errors, word_joins
 from earmark.scoring.normalizers.any_language import AnyLanguage, language_normalizer
-from earmark.scoring.normalizers.languages.shorthand import Shorthand
+from earmark.scoring.normalizers.languages.shorthand import Notation, Shorthand
 from earmark.scoring.normalizers.phrases import replace
 from earmark.scoring.units import characters
 from earmark.transcript import Text, plain
@@ -29,6 +29,7 @@ class _Written:
 
     def __init__(self, language: AnyLanguage, text: str, normalized: str) -> None:
         self._language, self._text = language, text
+        self.normalized = normalized
         self.has_other_forms = language.has_other_forms(text, normalized)
         self._shorthands: list[Shorthand] | None = None
         self._spacings: list[Shorthand] | None = None
@@ -116,18 +117,34 @@ def _joins(language: AnyLanguage, side: _PairSide, other: _PairSide) -> list[Joi
     wrong = {unit for at in side.errors for unit in units[at and at - 1 : at + 1]}
     if language.joins_compounds and _may_have_compound(side, " ".join(other.units)):
         joins += word_joins(units, other.units, language.may_join)
-    if not (short := language.variants(units, wrong) + side.written.shorthands(wrong)):
+    if not (
+        short := language.variants(units, wrong, side.written.normalized, other.units)
+        + side.written.shorthands(wrong)
+    ):
         return joins
     gap = "" if language.is_by_character else " "
     line = gap + gap.join(units) + gap
     in_digits = gap + gap.join(map(language.plain, other.units) if gap else other.units) + gap
-    for normalized, readings in set(short):
+    for normalized, readings, notation in set(short):
         present = list(filter(in_digits.__contains__, readings))
         places = _places_of_errors(line, normalized, gap, side.errors) if present else []
         for reading in present if places else ():
             for c, d in _places_of_errors(in_digits, reading, gap, other.errors):
-                joins += [(a, b, c, d) for a, b in places if units[a:b] != other.units[c:d]]
+                found = [(a, b, c, d) for a, b in places if units[a:b] != other.units[c:d]]
+                if found and not (notation and _is_written_otherwise(notation, other, c, d, gap)):
+                    joins += found
     return joins
+
+
+def _is_written_otherwise(notation: Notation, side: _PairSide, start: int, end: int, gap: str) -> bool:
+    """Whether those units lie within digits that stand for something else, though they may be said alike."""
+    line = gap + gap.join(side.units) + gap
+    return any(
+        a <= start and end <= b
+        for each in side.written.shorthands(set(side.units[start:end]))
+        if notation.excludes(each.notation)
+        for a, b in _places_of_errors(line, each.normalized, gap, [start])
+    )
 
 
 def _has_wrong_digits(side: _PairSide) -> bool:
@@ -149,7 +166,7 @@ def _regrouped_digits(language: AnyLanguage, ref: Sequence[str], hyp: Sequence[s
 
 def _digit_strings(language: AnyLanguage, words: Sequence[str]) -> Iterator[tuple[str, int, int]]:
     """The digits of each run of whole numbers, with where it starts and ends."""
-    numbers = list(map(language.plain, words))
+    numbers = [language.plain(word).replace("-", "") if word[0] != "-" else word for word in words]
     for start in compress(count(), map(str.isdecimal, numbers)):
         run = takewhile(str.isdecimal, numbers[start : start + _MOST_GROUPS])
         yield from ((digits, start, end) for end, digits in enumerate(accumulate(run), start + 1))

@@ -13,6 +13,7 @@ from earmark.scoring.normalizers.characters import (
     VOWEL,
     fold,
     spaced_symbols,
+    with_cased_units,
     without_accents,
     without_punctuation,
 )
@@ -34,8 +35,9 @@ _GROUPED = re.compile(r"[1-9]\d{0,2}([.,])(?:\d{2,3}\1)*\d{3}(?:(?!\1)[.,](\d+))
 _HEBREW_ACRONYM_MARK = re.compile('(?<=[א-ת])"(?=[א-ת])')
 _GROUPING_SPACE = re.compile(r"([0-9])(?<!\d{4})[ \u00a0\u2009\u202f'’](?=\d{3}(?!\d))")
 _SPACED_GROUPS = re.compile(r"[0-9](?<!\d\d)\d{0,2}(?: \d{3}(?!\d))+")
-# Some corpora write "l' homme". A word that ends with an apostrophe, as "po'" does, is left alone.
-_ELISION = re.compile(f"(?i){ELIDED} (?={VOWEL})")
+# Some corpora write "l' homme", and a quotation may open there. A word such as "po'" is left alone.
+_ELISION = re.compile(f'(?i){ELIDED}(?: |[«“"]\\s?)(?={VOWEL})')
+_OPEN_APOSTROPHE = re.compile("['’][ «“\"]")
 # Thai has one character for each of these vowels, but they are often typed as two that look the same.
 _THAI_AM = re.compile("\u0e4d([\u0e48-\u0e4b]?)\u0e32")
 _JOINED_BY_MARKS = re.compile(r"^\W*[^\W\d]++(?:[-‐‑.][^\W\d]++)+\W*$")
@@ -104,10 +106,12 @@ class AnyLanguage:
             return bool(self.numbers.varying.search(normalized) or _DIGIT.search(text))
         return True
 
-    def variants(self, units: Sequence[str], wrong: set[str]) -> list[Shorthand]:
+    def variants(
+        self, units: Sequence[str], wrong: set[str], spaced: str, other: Sequence[str]
+    ) -> list[Shorthand]:
         """The other ways to write the parts of a normalised text that hold one of the wrong characters."""
         if isinstance(units, str) and self.numbers and not isinstance(self.numbers, InDigits):
-            return self.numbers.variants(units, wrong)
+            return self.numbers.variants(units, wrong, spaced, str(other))
         return []
 
     def may_join(self, parts: Sequence[str]) -> bool:
@@ -141,7 +145,7 @@ class AnyLanguage:
             text = _GROUPING_SPACE.sub(_FIRST_GROUP, text)
         if " - " in text or " – " in text:
             text = _SPACED_DASH.sub("-", text)
-        if self._language in ("fr", "it", "ca") and ("' " in text or "’ " in text):
+        if self._language in ("fr", "it", "ca") and _OPEN_APOSTROPHE.search(text):
             text = _ELISION.sub(r"\1'", text)
         elif self._language == "th" and ("\u0e4d" in text or "\u0e40\u0e40" in text):
             text = _THAI_AM.sub("\\1\u0e33", text).replace("\u0e40\u0e40", "\u0e41")
@@ -156,7 +160,7 @@ class AnyLanguage:
 
     def _words_of(self, token: str) -> str:
         token = _HEBREW_ACRONYM_MARK.sub("", token) if '"' in token else token
-        token = fold(with_atomic_letters(token), self._language)
+        token = fold(with_cased_units(with_atomic_letters(token)), self._language)
         token = _SIGNED_CURRENCY.sub(r"\1-", token) if "-" in token else token
         if self._respell:
             token = self._respell(token)
@@ -173,10 +177,10 @@ class AnyLanguage:
         """Ungrouped, with a decimal point. 1,000 and 1.000 mean what the language says they do."""
         if grouped := _GROUPED.fullmatch(number):
             mark, decimals = grouped.groups()
-            # Spain groups with a point, and Mexico with a comma.
-            if mark == self._grouping or decimals or number.count(mark) > 1 or self._language == "es":
+            is_round = self.rules.either_mark_groups and number.endswith("000")
+            if mark == self._grouping or decimals or number.count(mark) > 1 or is_round:
                 return number.replace(mark, "").replace(",", ".")
-            if self._grouping is None:
+            if self._grouping is None or self.rules.either_mark_groups:
                 return number
         return number if self._grouping == "," or number.count(",") > 1 else number.replace(",", ".")
 

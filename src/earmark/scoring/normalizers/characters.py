@@ -34,6 +34,14 @@ _LETTERS_OF: dict[str, Mapping[int, int | str | None]] = {
 }
 # "ss" may stand for "ß", but for these German words that gives another word: Maße is not Masse.
 _SHARP_S = re.compile(r"\b(maßen?|bußen?|floß|schoß|aß|rußen?)\b")
+# In one case throughout, each is read as the other unit, which is the commoner.
+_CASED_UNITS = {
+    **{"mW": "milliwatt", "mWh": "milliwatt-hour", "mV": "millivolt", "mHz": "millihertz", "mΩ": "milliohm"},
+    **{"mPa": "millipascal", "mJ": "millijoule", "mM": "millimolar", "nM": "nanomolar", "mS": "millisiemens"},
+    **{"Mb": "megabit", "Gb": "gigabit", "MBps": "MB/s", "GBps": "GB/s"},
+    **{"мВт": "milliwatt", "мВ": "millivolt", "мГц": "millihertz", "мПа": "millipascal", "мОм": "milliohm"},
+}
+_CASED_UNIT = re.compile(f"(?<![A-Za-zÀ-ӿ])(?:{'|'.join(_CASED_UNITS)})(?![A-Za-zÀ-ӿ])")
 _ACCENT_RUN = re.compile(r"[^\w\s]{30}")
 
 # Punctuation stays only where it is part of a word or changes a number: it's, 3.5, 1/2, 3:30, -5.
@@ -57,6 +65,11 @@ def fold(token: str, language: str | None) -> str:
     parts = _SHARP_S.split(token) if "ß" in token else [token]
     parts[::2] = [part.casefold() for part in parts[::2]]
     return _composed("".join(parts).replace("i\u0307", "i"))
+
+
+def with_cased_units(token: str) -> str:
+    """Writes out each unit that only its capitals tell from another: "mW" is not "MW", nor "Mb" "MB"."""
+    return _CASED_UNIT.sub(lambda match: _CASED_UNITS[match[0]], token)
 
 
 def without_punctuation(text: str) -> str:

@@ -12,6 +12,7 @@ from itertools import chain
 
 from earmark.scoring.normalizers.characters import ELIDED
 from earmark.scoring.normalizers.languages import shorthand
+from earmark.scoring.normalizers.languages.in_parts import NumbersInParts
 from earmark.scoring.normalizers.languages.number_words import NumberWords
 from earmark.scoring.normalizers.languages.rules import LanguageRules
 from earmark.scoring.normalizers.languages.shorthand import Shorthand, any_of, words_of_form
@@ -22,6 +23,7 @@ from earmark.scoring.normalizers.languages.stretch import (
     MAY_BE_ORDINAL,
     ORDINAL,
     PAUSE,
+    PER,
     SCALES_OF_MONEY,
     TYPED_POWER,
     NumberStretch,
@@ -32,6 +34,9 @@ _LAST_WORD = re.compile(r"([^\W\d_]+)[.,;:!?…]+$")
 _DASH = re.compile(rf"(?<=[\d%€$£{MAY_BE_ORDINAL}])-(?=\d)")
 _WITH_ENDING = re.compile(r"(\d+\.|\d+(?=-))-?[^\d.]+")
 _AFTER_ELISION = re.compile(f"{ELIDED}(.+)")
+_SLASHED = re.compile(r"(?<![^\W\d])([^\W\d]++|[€$£])/(\w+)")
+_TIME_WITH_SUFFIX = re.compile(r"(?<![\d.:])0?(1?\d|2[0-4])[.:]([0-5]\d)(?='\w)")
+_UNREAD_MARKS = re.compile(f"{CONTINUES}(?:[~{PAUSE}{PER}] )?")
 _ROMAN = {
     tens + ones: 10 * len(tens) + value
     for tens in ("", "x", "xx", "xxx")
@@ -47,8 +52,12 @@ class InDigits:
 
     def __init__(self, rules: LanguageRules, ungrouped: Callable[[str], str]) -> None:
         self.rules, self.ungrouped = rules, ungrouped
-        self.groups_with_either_mark = ungrouped("1.000") == ungrouped("1,000")
         self.number_words = NumberWords(rules)
+        self.plain = Memo(self._plain).__getitem__
+        self.in_parts = NumbersInParts(rules, self.plain)
+        self.digits_in_codes = {
+            form: digit for digit, forms in rules.digits_in_codes.items() for form in forms
+        }
         self.units = {words_of_form(key): forms for key, forms in shorthand.unit_readings(rules).items()}
         self.abbreviations = {words_of_form(key): forms for key, forms in rules.abbreviations.items()}
         self.abbreviations |= {(sign,): rules.signs[sign] for sign in "+&" if sign in rules.signs}
@@ -63,10 +72,10 @@ class InDigits:
         self.unit_names = {words_of_form(form[2:]) for form in said if form.startswith("# ")}
         self._roman_ordinals = {key + mark: value for key, value in _ROMAN.items() for mark in ("e", "ème")}
         self._openers = {key[0] for key in [*self.abbreviations, *self.prefixes, *self.percent]}
-        self._openers.update(rules.ordinal_prefixes, rules.between)
+        self._openers.update(rules.ordinal_prefixes, rules.between, self.digits_in_codes)
         followers = chain(self.abbreviations, self.units, self.unit_names, self.points, self.percent)
         self._followers = {*chain.from_iterable(followers), *self.months, *self.hour_words}
-        self._followers.update(SCALES_OF_MONEY, ["~", PAUSE])
+        self._followers.update(SCALES_OF_MONEY, self.in_parts.words, ["~", PAUSE, PER])
         self._marks = [
             (re.compile(pattern), rf"\1{mark} ")
             for forms, mark in ((rules.ordinal_marks, ORDINAL), (rules.case_marks, MAY_BE_ORDINAL))
@@ -80,16 +89,25 @@ class InDigits:
             self._marks.append((re.compile(r"(?<![.,:\d])(\d+)\.(?!\d)"), rf"\1{MAY_BE_ORDINAL}"))
         self.short_units: set[str] = set()
         self._read = lru_cache(100_000)(lambda stretch: NumberStretch(self, stretch.split()).read())
-        self.plain = Memo(self._plain).__getitem__
 
     def parted(self, token: str) -> str:
         """A folded token with its digits apart from its letters, and its dashes and ordinal marks noted."""
         if (last := _LAST_WORD.search(token[-_LONGEST_WORD:])) and self.number_words.may_be_part(last[1]):
             token += f" {PAUSE}"
+        if "/" in token:
+            token = _SLASHED.sub(self._with_per, token)
+        if "'" in token and self.rules.number_suffixes:
+            token = _TIME_WITH_SUFFIX.sub(_time_as_said, token)
         for pattern, replacement in self._marks:
             token = pattern.sub(replacement, token)
         token = BESIDE_DIGITS.sub(" ", _DASH.sub(" ~ ", token.replace("№", "nº ")))
         return token.replace(JOINED, "")
+
+    def _with_per(self, match: re.Match[str]) -> str:
+        """Notes the slash of "€/kg", but not that of "km/h", which is one unit."""
+        before, after = match.groups()
+        is_rate = (after,) in self.units and (before, after) not in self.units and "per" in self.rules.signs
+        return f"{before} {PER} {after}" if is_rate else match[0]
 
     def marked(self, word: str) -> str:
         """The word and a space, with a mark before it if its neighbours may change it."""
@@ -116,9 +134,7 @@ class InDigits:
         if STARTS in line:
             line = STRETCH.sub(lambda match: self._read(match[0])[0], line)
         if CONTINUES in line:
-            line = (
-                line.replace(f"{CONTINUES}~ ", "").replace(f"{CONTINUES}{PAUSE} ", "").replace(CONTINUES, "")
-            )
+            line = _UNREAD_MARKS.sub("", line)
         return line[:-1]
 
     def shorthands(self, line: str) -> list[Shorthand]:
@@ -133,3 +149,8 @@ class InDigits:
             return found[1]
         number = self.number_words.read([word]) if self.number_words.may_be_part(word) else None
         return f"{number.value}{'.' * number.is_ordinal}{number.suffix}" if number else word
+
+
+def _time_as_said(match: re.Match[str]) -> str:
+    """Parts the Turkish "14.30'da", whose suffix belongs to the last number said."""
+    return match[1] if match[2] == "00" else f"{match[1]} {shorthand.in_pairs(match[2])}"

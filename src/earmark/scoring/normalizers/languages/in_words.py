@@ -7,14 +7,15 @@ become digits. Going the other way cannot make two different numbers equal.
 import re
 from collections.abc import Callable
 from decimal import Decimal
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain, product
 
 from unicode_rbnf import RbnfEngine
 
 from earmark.scoring.normalizers.languages import shorthand
+from earmark.scoring.normalizers.languages.number_words import NumberWords
 from earmark.scoring.normalizers.languages.rules import LanguageRules
-from earmark.scoring.normalizers.languages.shorthand import Shorthand, any_of, words_of_form
+from earmark.scoring.normalizers.languages.shorthand import Notation, Shorthand, any_of, words_of_form
 
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _DIGIT = re.compile("[0-9]")
@@ -22,8 +23,11 @@ _DASH = re.compile(r"(?<=[\d%])[-〜](?=\d)")
 _DATE = re.compile(r"(?<![\d-])([12]\d{3})[-/.]0?([1-9]|1[0-2])[-/.]0?([1-9]|[12]\d|3[01])(?![\d-])")
 _TWO_DIGITS_THEN_ZEROS = re.compile("[1-9]{2}0{1,3}")
 _CODE = re.compile(r"(?<!\d)\d++(?:-\d++){2,}")
+_LISTING_COMMA = re.compile(r",(?<=\d,)(?=\d)(?!\d{3}(?!\d))")
+_NEIGHBOURS = re.compile(r"([1-9](?<![\d.,:/].)\d{0,8}+) (?=([1-9]\d{0,8}+)(?!\d))")
 _QUOTE = re.compile("(?<![a-z])'|'(?![a-z])")
 _ACRONYM = re.compile("(?<![a-z])[a-z]{1,5}(?![a-z])")
+_LATIN_PHRASE = re.compile("[a-zà-ž]{1,20}(?: [a-zà-ž]{1,20}){0,3}")
 _THAI_REPEAT = re.compile("([ก-ๅ็-๎]{2,10})ๆ")
 _THAI_CLOCK = re.compile(r"(\d)[.:](\d\d) ?น(?= )")
 _LONGEST_NUMBER = 16
@@ -36,7 +40,7 @@ class InWords:
 
     cardinals = "spellout-cardinal"
     """CLDR's name for the usual way to spell a number."""
-    spaces_words = False
+    spaces_words = spells_loanwords = False
     varying = re.compile("[a-zๆ]")
     """Finds a letter for which `variants` may have another spelling."""
     settling_words = ""
@@ -68,7 +72,7 @@ class InWords:
         """A folded token with its date in words, the dash of a range noted, and no quotation marks."""
         for form in self._rules.notations.get("date", ()):
             token = _DATE.sub(form.format(y=r"\1", m=r"\2", d=r"\3"), token)
-        token = _CODE.sub(self._without_dashes, token)
+        token = _LISTING_COMMA.sub(" ", _CODE.sub(self._without_dashes, token))
         return _QUOTE.sub("", _DASH.sub(" ~ ", token))
 
     def _without_dashes(self, code: re.Match[str]) -> str:
@@ -85,8 +89,10 @@ class InWords:
 
     def finish(self, line: str) -> str:
         """The normal form of a line of words."""
-        has_digits = _DIGIT.search(line)
-        spelled = self._respelled(self._quantity.sub(self._spelled, _timed(line)) if has_digits else line)
+        spelled = line
+        if _DIGIT.search(line):
+            spelled = self._quantity.sub(self._spelled, _NEIGHBOURS.sub(self._kept_apart, _timed(line)))
+        spelled = self._respelled(spelled)
         return (
             line[:-1] if spelled is line and "~" not in line else " ".join(spelled.replace("~", " ").split())
         )
@@ -94,18 +100,53 @@ class InWords:
     def shorthands(self, line: str) -> list[Shorthand]:
         """What a line of words writes in digits."""
         found = [self._read(*match.groups()) for match in self._quantity.finditer(_timed(line))]
-        return [Shorthand(readings[0], frozenset(readings)) for readings in found]
+        seams = filter(None, (self._seam(*match.groups()) for match in _NEIGHBOURS.finditer(line)))
+        return [
+            *(Shorthand(readings[0], frozenset(readings), Notation.NUMBER) for readings in found),
+            *(Shorthand(seam, frozenset([seam.replace(",", "")]), Notation.UNSURE) for seam in seams),
+        ]
 
-    def variants(self, text: str, wrong: set[str]) -> list[Shorthand]:
+    def _kept_apart(self, match: re.Match[str]) -> str:
+        return f"{match[0]}, " if self._seam(*match.groups()) else match[0]
+
+    def _seam(self, first: str, second: str) -> str:
+        """A comma and the letters beside it, if two numbers would be spelled as one, as "20 1" would."""
+        before, after = self._cardinal(int(first)), self._cardinal(int(second))
+        if not self._number_words.read([(before + after).replace(" ", "")]):
+            return ""
+        self.short_units.add(",")
+        return f"{before[-1]},{after[0]}"
+
+    @cached_property
+    def _number_words(self) -> NumberWords:
+        return NumberWords(self._rules)
+
+    def variants(self, text: str, wrong: set[str], spaced: str, other: str) -> list[Shorthand]:
         """The other ways to write those parts of a normalised, unspaced text that have a wrong letter."""
         found = []
         if (names := self._rules.letter_names) and not wrong.isdisjoint(names):
-            for word in _ACRONYM.findall(text):
+            for word in _ACRONYM.findall(spaced):
                 found.append(Shorthand(word, frozenset(map("".join, product(*map(names.__getitem__, word))))))
+            found += self._loanwords(text, spaced, other) if self.spells_loanwords else ()
         # The Thai mark repeats the word before it, and nothing shows where that begins.
         for letters in _THAI_REPEAT.findall(text) if "ๆ" in wrong else ():
             words = (letters[at:] for at in range(len(letters) - 1))
             found += [Shorthand(f"{word}ๆ", frozenset([2 * word])) for word in words]
+        return found
+
+    def _loanwords(self, text: str, spaced: str, other: str) -> list[Shorthand]:
+        from earmark.scoring.normalizers.languages.loanwords import spellings_of
+
+        found = []
+        for phrase in _LATIN_PHRASE.findall(spaced):
+            for word in phrase.split():
+                if len(word) > 2 and word not in other:
+                    found.append(Shorthand(word, frozenset(spellings_of(word, other))))
+            letters = phrase.replace(" ", "")
+            if letters not in other:
+                found += [
+                    Shorthand(local + letters, frozenset([local])) for local in spellings_of(phrase, text)
+                ]
         return found
 
     def _respelled(self, text: str) -> str:
@@ -138,6 +179,9 @@ class InWords:
         for symbol in filter(None, (prefix, unit)):
             ways = self._units.get(symbol, [f"# {symbol}"])
             forms = [way.replace("#", form) for way, form in product(ways, forms)]
+            whole, _, tenths = number.partition(".")
+            prices = self._rules.notations.get(symbol, ()) if len(tenths.rstrip("0")) == 1 else ()
+            forms += [form.format(n=whole, d=tenths[0]) for form in prices if not (to or scale)]
         if to and unit in self._units and not scale:
             ends = (self._units[unit][0].replace("#", end) for end in (number, self._ungrouped(to)))
             at_both_ends = self._ranges(*ends)
@@ -166,7 +210,7 @@ class InWords:
 
     def _integers(self, digits: str, following: str) -> list[str]:
         """The digits as one number and one by one. A code and a year are usually read one by one."""
-        one_by_one = shorthand.digit_readings(self._rules, digits)[:1]
+        one_by_one = shorthand.digit_readings(digits)[:1]
         is_telephone = len(digits) >= _SHORTEST_CODE and not digits.endswith("0000")
         is_code = digits.startswith("0") or is_telephone or (following and len(digits) == 4)
         is_round = self._rules.drops_last_scale and _TWO_DIGITS_THEN_ZEROS.fullmatch(digits)

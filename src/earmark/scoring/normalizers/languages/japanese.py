@@ -13,6 +13,9 @@ from earmark.scoring.normalizers.languages.shorthand import Shorthand
 
 KANA_FILE = Path(__file__).with_name("ja-kana.txt")
 _KANJI = re.compile("[一-鿿]")
+TO_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
+_KATAKANA_LETTERS = frozenset(map(chr, TO_HIRAGANA))
+_KATAKANA = re.compile("[ァ-ヶ][ァ-ヶー]+")
 _LONGEST_WORD = 4
 # Technical writing drops the last mark of a long loanword: コンピューター, コンピュータ.
 _LONG_LOANWORD = re.compile("([ァ-ヺー]{3,})ー(?![ァ-ヺ])")
@@ -21,12 +24,20 @@ _LONG_LOANWORD = re.compile("([ァ-ヺー]{3,})ー(?![ァ-ヺ])")
 class JapaneseInWords(InWords):
     """Japanese's rules."""
 
-    varying = re.compile(f"[a-zー]|{_KANJI.pattern}")
+    spells_loanwords = True
+    varying = re.compile(f"[a-zァ-ー]|{_KANJI.pattern}")
 
-    def variants(self, text: str, wrong: set[str]) -> list[Shorthand]:
+    def variants(self, text: str, wrong: set[str], spaced: str, other: str) -> list[Shorthand]:
         loanwords = _LONG_LOANWORD.findall(text) if "ー" in wrong else ()
         shortened = [Shorthand(f"{word}ー", frozenset([word])) for word in loanwords]
-        return [*super().variants(text, wrong), *shortened, *self._in_kana(text, wrong)]
+        katakana = _KATAKANA.findall(text) if _KATAKANA_LETTERS & wrong else ()
+        in_hiragana = [Shorthand(word, frozenset([word.translate(TO_HIRAGANA)])) for word in katakana]
+        return [
+            *super().variants(text, wrong, spaced, other),
+            *shortened,
+            *in_hiragana,
+            *self._in_kana(text, wrong),
+        ]
 
     def _in_kana(self, text: str, wrong: set[str]) -> Iterator[Shorthand]:
         for kanji in _KANJI.findall("".join(wrong)):

@@ -15,7 +15,7 @@ class KoreanInWords(InWords):
     """Korean's rules."""
 
     cardinals = "spellout-cardinal-sinokorean"
-    spaces_words = True
+    spaces_words = spells_loanwords = True
     settling_words = f"{_NATIVE_COUNTER}|[월백천만]"
 
     def finish(self, line: str) -> str:

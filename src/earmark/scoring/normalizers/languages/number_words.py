@@ -60,6 +60,8 @@ class NumberWords:
             value: tuple(map("".join, product(forms, rules.ordinal_endings))) for value, forms in stems
         }
         self._add(ordinals, is_ordinal=True)
+        self._add(self._units_first(rules.numbers))
+        self._add(self._units_first(ordinals), is_ordinal=True)
         self._add({str(_CONNECTOR): rules.connectors, str(_SUFFIX): rules.number_suffixes})
         self._longest = max(map(len, self._parts))
         self._pieces = {piece for parts in self._parts.values() for p in parts for piece in p.form.split()}
@@ -74,6 +76,14 @@ class NumberWords:
                 part, letters = _Part(int(value), form, **kind), form.replace(" ", "")
                 self._parts[letters].append(part)
                 self._forms[part.value, part.is_scale, part.is_ordinal].append(letters)
+
+    def _units_first(self, tens: FormsByKey) -> FormsByKey:
+        """The numbers from 21 to 99, with their last digit said first."""
+        links, ones = self._rules.units_before_tens, self._rules.numbers
+        return {
+            f"{ten}{one}": tuple(map("".join, product(ones[one], links, tens.get(f"{ten}0", ()))))
+            for ten, one in product("23456789" if links else "", "123456789")
+        }
 
     def may_be_part(self, word: str) -> bool:
         """Whether the word is made of pieces of number words."""

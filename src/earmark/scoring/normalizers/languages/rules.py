@@ -50,6 +50,12 @@ class LanguageRules:
     """The words that multiply the number before them, such as "thousand"."""
     inflected_scales: FormsByKey = field(default_factory=dict)
     ordinal_scales: FormsByKey = field(default_factory=dict)
+    denominators: FormsByKey = field(default_factory=dict)
+    """The name of one part of a whole that has so many, then the name of several: "tercio|tercios"."""
+    units_before_tens: Forms = ()
+    """Where CLDR has the tens first: what joins the two in the other order, as in "pětadvacet"."""
+    digits_in_codes: FormsByKey = field(default_factory=dict)
+    """What a digit may be called in a telephone number, and nowhere else."""
     number_variants: FormsByKey = field(default_factory=dict)
     """A part of CLDR's number words, with what people also say in its place."""
     connectors: Forms = ()
@@ -74,16 +80,19 @@ class LanguageRules:
     """Whether plain digits may be an ordinal, as in "в 1990 году"."""
     times_with_point: bool = True
     """Whether 16.20 may be a time of day."""
+    either_mark_groups: bool = False
+    """Whether some countries group digits with a comma, though the usual mark is the point."""
     years_in_pairs: bool = False
     """Whether 2020 may be said as "twenty twenty"."""
     signs: FormsByKey = field(default_factory=dict)
-    """How to say `-` (minus), `.` (the decimal mark), `~` (a range), `:` (a score), `/`, `+`, `×`, `&`."""
+    """How to say `-` (minus), `.` (decimal mark), `~` (range), `:` (score), `/`, `+`, `×`, `&`, `per`."""
     not_before_minus: Forms = ()
     """The words after which the word for minus is no sign, as in "al menos"."""
     notations: FormsByKey = field(default_factory=dict)
     """How to say a time (`:`, `:30`), a fraction, a decimal (`.`, `.5`), a price (`$`) or a `date`.
 
-    In a time, `{m}` is the minutes with or without a leading zero, and `{mm}` always has it.
+    In Chinese, a price is under its currency. In a time, `{m}` is the minutes with or without a leading zero,
+    and `{mm}` always has it.
     """
     units: FormsByKey = field(default_factory=dict)
     """How to say each symbol. `#` stands for the number, where that does not come first."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from enum import Enum
 from itertools import product
 from typing import NamedTuple
 
@@ -15,11 +16,28 @@ _LONGEST_SPAN_OF_YEARS = 200
 _CURRENCIES = {"$": "usd|us$", "€": "eur", "£": "gbp", "¥": "jpy"}
 
 
+class Notation(Enum):
+    """What some digits stand for."""
+
+    NUMBER = "one number"
+    TIME = "a time of day"
+    YEAR = "a year that is said in pairs"
+    DASH = "two numbers with a dash between them"
+    UNSURE = "what may be said as one number, but is not written as that number is"
+
+    def excludes(self, other: "Notation | None") -> bool:
+        """Whether the two differ though they may be said alike, as "9:05" and "9-5" do."""
+        if self is Notation.UNSURE:
+            return other is Notation.NUMBER
+        return self is not other and {self, other} <= {Notation.TIME, Notation.YEAR, Notation.DASH}
+
+
 class Shorthand(NamedTuple):
     """Something written short. It matches any of its readings, but those do not match each other."""
 
     normalized: str
     readings: frozenset[str]
+    notation: Notation | None = None
 
 
 def words_of_form(form: str) -> tuple[str, ...]:
@@ -67,6 +85,13 @@ def time_readings(rules: LanguageRules, digits: str) -> list[str]:
         *_filled(special, h=hour % 12 or 12, next=hour % 12 + 1),
         *_filled(general, h=hour, m=_padded(minutes), mm=_padded(minutes)),
     ]
+
+
+def fraction_readings(rules: LanguageRules, digits: str) -> list[str]:
+    """The ways to say "3/4"."""
+    count, _, value = digits.partition("/")
+    named = [f"{count} {form}" for form in rules.denominators.get(value, ())]
+    return [*rules.notations.get(digits, ()), *named]
 
 
 def is_range(first: str, last: str) -> bool:
@@ -132,14 +157,16 @@ def price_readings(rules: LanguageRules, number: str, units: Iterable[str]) -> l
     return [reading for name in names for reading in _filled(forms, n=whole, unit=name, cents=int(cents))]
 
 
-def digit_readings(rules: LanguageRules, digits: str) -> list[str]:
-    """The ways to say a code or a year in pieces: digit by digit, or in pairs."""
+def digit_readings(digits: str) -> list[str]:
+    """The ways to say a code in pieces: digit by digit, or in pairs."""
     if len(digits) < 3 and not digits.startswith("0"):
         return []
-    pairs = [digits[at : at + 2] for at in range(0, len(digits), 2)]
-    is_year = rules.years_in_pairs and len(digits) == 4 and digits.startswith(("18", "19", "20"))
-    is_paired = len(digits) % 2 == 0 and (is_year or digits.startswith("0") or len(digits) > 4)
-    return [" ".join(digits), *([" ".join(map(_padded, pairs))] if is_paired else [])]
+    is_paired = len(digits) % 2 == 0 and (digits.startswith("0") or len(digits) > 4)
+    return [" ".join(digits), *([in_pairs(digits)] if is_paired else [])]
+
+
+def in_pairs(digits: str) -> str:
+    return " ".join([_padded(digits[at : at + 2]) for at in range(0, len(digits), 2)])
 
 
 def _padded(pair: str) -> str:

@@ -7,6 +7,8 @@ from functools import partial
 
 from earmark.scoring.normalizers.scripts import SCRIPTS
 
+# The Academy accepts both, but after "re" and "semi" one vowel less can make another word: reemitir, remitir.
+_SPANISH_DOUBLED_VOWEL = re.compile(r"\b(anti(?=i)|multi(?=i)|contra(?=a)|(?:sobre|pre)(?=e)|micro(?=o)).")
 _TONES = "\u0300\u0301\u0303\u0309\u0323"
 _VIETNAMESE_TONE_LAST = re.compile(f"(o(?=[ae])|(?<!q)u(?=y))(.)([{_TONES}])(?!\\w)")
 _VIETNAMESE_Y = re.compile(f"(?<![\\w\u0300-\u036f])([hklmst])y(?=[{_TONES}]?(?![\\w\u0300-\u036f]))")
@@ -41,6 +43,8 @@ def respeller(language: str | None) -> Callable[[str], str] | None:
         import opencc
 
         return opencc.OpenCC("t2s").convert
+    if language == "es":
+        return partial(_SPANISH_DOUBLED_VOWEL.sub, r"\1")
     if language == "vi":
         return _vietnamese
     if script in _LOOK_ALIKES or script in _BLOCKS_WITH_ANUSVARA:

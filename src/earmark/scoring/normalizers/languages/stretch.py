@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from earmark.scoring.normalizers.languages import shorthand
 from earmark.scoring.normalizers.languages.number_words import Spelled
-from earmark.scoring.normalizers.languages.shorthand import Shorthand
+from earmark.scoring.normalizers.languages.shorthand import Notation, Shorthand
 
 if TYPE_CHECKING:
     from earmark.scoring.normalizers.languages.in_digits import InDigits
@@ -18,11 +18,16 @@ if TYPE_CHECKING:
 ORDINAL, MAY_BE_ORDINAL, JOINED = "\ue000", "\ue001", "\ue002"
 PAUSE = "\ue003"
 """Stands for punctuation after a number word."""
+PER = "\ue004"
+"""Stands for the slash between two units, as in "€/kg"."""
 _DIGITS = re.compile(rf"(-?)(\d[\d.,:/]*)([{ORDINAL}{MAY_BE_ORDINAL}]?)")
 BESIDE_DIGITS = re.compile(rf"(?<=[\d{ORDINAL}{MAY_BE_ORDINAL}])(?=[^\W\d_])|(?<=[^\W\d_])(?=\d)")
 TYPED_POWER = re.compile(r"([mм])([23])(?![.,]?\w)")
 CODE = re.compile(r"0(?:-\d)+|\d(?:-\d){3,}")
 _CODE_IN_READING = re.compile(r"(?<!\S)(?<!(?<!\S)\d )(?:0(?: \d(?!\S))+|\d(?: \d(?!\S)){3,})")
+_MINUTE_BELOW_TEN = re.compile(r"(?<= )[1-9]$")
+_THREE_AFTER_COMMA = re.compile(r"[1-9]\d{0,2},\d{3}")
+_YEAR = re.compile(r"(?:18|19|20)\d\d")
 SCALES_OF_MONEY = {"k": 10**3, "m": 10**6, "md": 10**9, "mds": 10**9}
 _LONGEST_NUMBER = 18
 _MOST_PHRASE_WORDS = 4
@@ -57,9 +62,10 @@ class NumberStretch:
                 elif word[0].isalpha() and TYPED_POWER.search(word):
                     # With no number before it, "M2" is a name and no square metre.
                     self._words[self._at : self._at] = [word[:-1], word[-1]]
-                elif word != "~":
+                elif word not in ("~", PER):
                     self._written.append(word)
-        return "".join([f"{text} " for text in self._written]), self._shorthands
+        line = self._language.in_parts.joined(" ".join(self._written), self._offer_apart)
+        return line and f"{line} ", self._shorthands
 
     def _peek(self, ahead: int = 0) -> str:
         return self._words[self._at + ahead] if self._at + ahead < len(self._words) else ""
@@ -73,16 +79,24 @@ class NumberStretch:
         ahead = tuple(self._words[self._at : self._at + _MOST_PHRASE_WORDS])
         return next((ahead[:size] for size in range(len(ahead), 0, -1) if ahead[:size] in among), ())
 
-    def _write(self, readings: Sequence[str]) -> None:
+    def _write(self, readings: Sequence[str], notation: Notation | None = None) -> None:
         """Writes the first reading, and notes that it matches them all."""
         self._written.append(readings[0])
-        self._offer(readings[0], readings)
+        self._offer(readings[0], readings, notation)
 
-    def _offer(self, normalized: str, readings: Iterable[str]) -> None:
-        plain = frozenset(" ".join(map(self._language.plain, reading.split())) for reading in readings)
+    def _offer(self, normalized: str, readings: Iterable[str], notation: Notation | None = None) -> None:
+        """Notes that some of the normalised words match each of those readings."""
+        joined = self._language.in_parts.joined
+        normalized = joined(normalized)
+        forms = {form for reading in readings for form in (reading, joined(reading))}
+        plain = frozenset(" ".join(map(self._language.plain, form.split())) for form in forms)
         codes = {_CODE_IN_READING.sub(lambda code: code[0].replace(" ", ""), each) for each in plain}
-        self._shorthands.append(Shorthand(normalized, plain | codes))
+        self._shorthands.append(Shorthand(normalized, plain | codes, notation))
         self._language.short_units.update(normalized.split())
+
+    def _offer_apart(self, whole: str, parts: str) -> None:
+        """Notes that what was taken for the parts of one number may be several."""
+        self._offer(whole, [parts])
 
     def _percent_in_words(self) -> bool:
         """Passes over "pour cent", whose "cent" is no number."""
@@ -111,7 +125,8 @@ class NumberStretch:
 
     def _lone_digit(self, at: int) -> str:
         """The value of the word there, if it is a whole number below ten that begins no larger one."""
-        digit = self._language.plain(self._words[at]) if at < len(self._words) else ""
+        word = self._words[at] if at < len(self._words) else ""
+        digit = self._language.digits_in_codes.get(word) or (word and self._language.plain(word))
         if len(digit) != 1 or not digit.isdecimal():
             return ""
         spelled = self._language.number_words.read(self._words, at)
@@ -143,6 +158,8 @@ class NumberStretch:
         elif digits and "." in self._written[-1] and (name := self._phrase(self._language.unit_names)):
             number, said = " ".join(self._written[start:]), " ".join(name)
             self._offer(f"{number} {said}", shorthand.price_readings(self._rules, number, [f"# {said}"]))
+        if self._peek() == PER:
+            self._per()
         if self._peek() == "~" and (following := _DIGITS.fullmatch(self._peek(1))):
             self._dash(start, following[2])
         return True
@@ -162,17 +179,28 @@ class NumberStretch:
         if forms[0].startswith("# "):
             self._offer(forms[0][2:], [form[2:] for form in forms if form.startswith("# ")])
 
+    def _per(self) -> None:
+        """Reads the "/kg" of "5 €/kg"."""
+        self._at += 1
+        if unit := self._phrase(self._language.units):
+            self._at += len(unit)
+            names = [form[2:] for form in self._language.units[unit] if form.startswith("# ")] or unit
+            self._write(
+                [f"{word} {name}".strip() for word in (*self._rules.signs["per"], "") for name in names]
+            )
+
     def _dash(self, start: int, digits: str) -> None:
         """Notes that the dash of "10-20" may be read as a word. In a range, it is written as that word."""
         before, after = " ".join(self._written[start:]), self._language.ungrouped(digits)
         words = [*self._rules.signs.get("~", ()), *self._rules.signs.get(":", ())]
         is_in_chain = self._peek(2) == "~" or (start > 0 and self._written[start - 1].isdigit())
         is_range = ":" in digits or shorthand.is_range(before.split()[0], after)
+        notation = Notation.DASH if (before + after).isdigit() and not is_in_chain else None
         if "~" in self._rules.signs and is_range and not is_in_chain:
             self._written.append(words[0])
-            self._offer(f"{before} {words[0]}", [f"{before} {word}" for word in ["", *words]])
+            self._offer(f"{before} {words[0]}", [f"{before} {word}" for word in ["", *words]], notation)
         else:
-            self._offer(f"{before} {after}", [f"{before} {word} {after}" for word in ["", *words]])
+            self._offer(f"{before} {after}", [f"{before} {word} {after}" for word in ["", *words]], notation)
 
     def _digits(self, sign: str, digits: str, mark: str, is_amount: bool) -> None:
         self._at += 1
@@ -185,6 +213,11 @@ class NumberStretch:
             self._write([f"{number}."])
         elif dates := shorthand.date_readings(rules, digits):
             self._write(dates)
+        elif _THREE_AFTER_COMMA.fullmatch(number):
+            self._unsure(number)
+        elif number.isdigit() and self._peek() == "1/2":
+            self._at += 1
+            self._write([f"{number}.5", *shorthand.decimal_readings(rules, f"{number}.5")])
         elif not number.replace(".", "", 1).isdigit() or len(number) > _LONGEST_NUMBER:
             self._notation(number)
         elif (scaled := self._scaled(number)) != number:
@@ -192,16 +225,24 @@ class NumberStretch:
         elif "." in number:
             has_unit = self._phrase(self._language.units) or self._phrase(self._language.unit_names)
             times = [] if is_amount or has_unit else shorthand.time_readings(rules, digits)
-            self._write([number, *shorthand.decimal_readings(rules, number), *times])
+            self._write([number, *shorthand.decimal_readings(rules, number)], Notation.NUMBER)
+            self._offer(number, _with_zero(times), Notation.TIME)
         else:
             is_ordinal = mark or rules.unmarked_ordinals or self._peek() in self._language.months
             ordinal = [f"{int(number)}."] if is_ordinal else []
             short = [str(int(number))] if len(number) == 2 else []
-            in_parts = shorthand.digit_readings(rules, number) + shorthand.half_readings(rules, int(number))
-            # Where either mark may group digits, as in Spanish, either may also be the decimal mark.
-            is_unsure = len(digits) == len(number) + 1 and self._language.groups_with_either_mark
-            decimal = [digits.replace(",", ".")] if is_unsure else []
-            self._write([number, *ordinal, *short, *in_parts, *decimal])
+            in_parts = shorthand.digit_readings(number) + shorthand.half_readings(rules, int(number))
+            self._write([number, *ordinal, *short, *in_parts], Notation.NUMBER)
+            if rules.years_in_pairs and _YEAR.fullmatch(number):
+                self._offer(number, [shorthand.in_pairs(number)], Notation.YEAR)
+            if rules.either_mark_groups and digits.count(".") == 1:
+                self._offer(number, [digits], Notation.UNSURE)
+
+    def _unsure(self, digits: str) -> None:
+        """Writes the Spanish "1,250" as it is: it is 1250 in Mexico and 1.25 in Spain."""
+        decimal = digits.replace(",", ".")
+        readings = [digits.replace(",", ""), decimal, *shorthand.decimal_readings(self._rules, decimal)]
+        self._write([digits, *readings], Notation.UNSURE)
 
     def _time(self, digits: str) -> bool:
         """Reads "16:20", "16.20 Uhr" or "9 h 15", whose first digits have been taken."""
@@ -213,7 +254,9 @@ class NumberStretch:
             length = has_word
         if readings:
             self._at += length
-            self._write(readings)
+            self._write(_with_zero(readings), Notation.TIME)
+            if minute := _MINUTE_BELOW_TEN.search(readings[0]):
+                self._offer(f"0{minute[0]}", [minute[0], f"0 {minute[0]}"], Notation.TIME)
         return bool(readings)
 
     def _notation(self, digits: str) -> None:
@@ -221,10 +264,10 @@ class NumberStretch:
         groups = re.split("[.,:/]", digits)
         if digits.startswith("0") and len(groups[0]) > 1 and all(groups):
             for group in groups:
-                self._write([group, *shorthand.digit_readings(self._rules, group)])
+                self._write([group, *shorthand.digit_readings(group)])
             return
         numbers = [number.lstrip("0") or "0" for number in groups]
-        readings = [digits, *self._rules.notations.get(digits, ())]
+        readings = [digits, *shorthand.fraction_readings(self._rules, digits)]
         for mark in sorted(set(digits) & {":", "/", "."}):
             said = [f" {word} ".join(numbers) for word in self._rules.signs.get(mark, ())]
             readings = said + readings if mark == ":" else readings + said
@@ -268,9 +311,8 @@ class NumberStretch:
         """Notes that the number just read may be two, where punctuation stands inside it: "vingt. Deux"."""
         for at in self._after_pauses.intersection(range(start + 1, self._at)):
             parts = self._words[start:at], self._words[at : self._at]
-            self._offer(
-                self._written[-1], ["".join(NumberStretch(self._language, part).read()[0] for part in parts)]
-            )
+            apart = "".join(NumberStretch(self._language, part).read()[0] for part in parts)
+            self._offer(self._written[-1], [apart])
 
     def _is_two_ends(self, number: Spelled) -> bool:
         """Whether the number is the "zwei und zwanzig" of "zwischen zwei und zwanzig"."""
@@ -292,6 +334,11 @@ class NumberStretch:
         if decimals:
             self._at = at
         return decimals
+
+
+def _with_zero(times: list[str]) -> list[str]:
+    """The readings of a time, led by the usual one as it is normalised. The zero tells "9 05" from "9-5"."""
+    return [_MINUTE_BELOW_TEN.sub(r"0\g<0>", usual) for usual in times[:1]] + times
 
 
 def _in_digits(number: Spelled) -> str:

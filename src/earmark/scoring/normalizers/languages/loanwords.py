@@ -1,0 +1,134 @@
+"""Finds where katakana or Hangul spells a word that others write in Latin letters: "server", 서버.
+
+Both scripts are turned into one rough alphabet of sounds, in which each group of Latin letters has a few
+readings. Every sound must agree, so a name that was misheard does not match.
+"""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from earmark.scoring.normalizers.characters import without_accents
+from earmark.scoring.normalizers.memo import Memo
+
+# The sounds are Latin letters, with c for "ch", l for "l" and "r", N for "ng", æ for ㅐ, ə for ㅓ,
+# _ for ㅡ and : for ー. Below, "-" is no sound.
+_JAMO = {
+    0x1100: "g k n d t l m b p s s - j j c k t p h",
+    0x1161: "a æ ya yæ ə e yə ye o wa wæ we yo u wə we wi yu _ _i i",
+    0x11A8: "k k ? n ? ? t l ? ? ? ? ? ? ? m p ? t t N",
+}
+_JAMO_SOUNDS = {
+    chr(code): sound.strip("-")
+    for first, row in _JAMO.items()
+    for code, sound in enumerate(row.split(), first)
+}
+_IRREGULAR_KANA = {"ti": "ci", "tu": "cu", "hu": "fu", "zi": "ji", "di": "ji", "du": "zu", "vu": "bu"}
+_BEFORE_SMALL_KANA = re.compile(r"(?:(?<=\|)(u)|[aiueo])\|<")
+
+_VOWEL, _CONSONANT = "[aeiouy]", "[^aeiouy]"
+_OPEN = f"(?={_CONSONANT}?[hlr]?{_VOWEL}|$)(?!ll|rr)"
+_READINGS = {
+    "[ts]ion|ssion": "syon syən jyon jən tion sion",
+    "ture": "cya cya: cyua cə cyə",
+    "igh": "ai",
+    "ee|ea|ie": "i i: e e: ei ia iə ie ai",
+    "oo": "u u:",
+    "ou|ow|oa": "au o o: ou oa u u: a ə",
+    "ai$": "ai",
+    f"ai(?!{_VOWEL})|ay": "ei e e:",
+    f"e[iy](?!{_VOWEL})": "ei e e: ai i i:",
+    "au|aw": "o o: au",
+    "e[wu]|ue$": "u u: yu yu:",
+    "(?<=w)ar": "a a: al alu al_ ə o:",
+    f"ar(?!{_VOWEL}|r)": "a a: al alu al_ ə",
+    f"or(?!{_VOWEL}|r)": "o o: oa ol olu ol_ a a: ə",
+    f"[eiu]r(?!{_VOWEL}|r)": "a a: ə elu el_ ilu il_ ulu ul_",
+    f"(?<={_VOWEL})r(?:e$|(?!{_VOWEL}|r))": "a a: ə - lu l_ le",
+    f"(?<=..)e(?=[sd]?$)|(?<={_VOWEL}{_CONSONANT})e": "- e e: ə",
+    f"^y(?={_VOWEL})": "y i",
+    f"a{_OPEN}": "a a: æ ə ya ei e e:",
+    "a(?=l)|(?<=w)a": "a æ ə o o:",
+    "a": "a æ ə ya",
+    f"e{_OPEN}|(?<=...)e|^e": "e e: i i: ə",
+    "e": "e",
+    f"[iy](?:{_OPEN}|(?=nd|ld|gn))": "i i: ai",
+    "[iy]": "i",
+    f"o(?:{_OPEN}|(?=l|st))": "o o: ou a ə",
+    "o(?=[mn])": "o a ə",
+    "o": "o",
+    f"u{_OPEN}": "u u: yu yu: a ə",
+    "u": "u a ə",
+    "t?ch": "c ci cy k sy",
+    "sch": "sk suk s_k sy",
+    "sh": "s si sy swi",
+    "th": "s d t z",
+    "ph|ff?": "f p",
+    "qu": "k kw",
+    "c(?=[eiy])": "s c",
+    "ck|cc?|kk?|q": "k ki",
+    "d?g(?=[eiy])": "j ji jy g",
+    f"ng(?!{_VOWEL}|[lr])": "N ng",
+    "gg?$": "g k",
+    "g(?=n)": "g -",
+    "gg?h?": "g",
+    f"bb?(?!{_VOWEL})": "b p",
+    "bb?|v": "b",
+    "x": "ks kus k_s kis",
+    "ts": "c",
+    "ss?": "s z j",
+    "zz?": "z j c",
+    "j": "j jy",
+    "wh?": "w u how hw",
+    "h": "h f",
+    "ll?": "l ll",
+    "rr?": "l",
+    "mm?": "m n mm",
+    "nn?": "n N nn",
+    "pp?": "p",
+    "tt?": "t to",
+    "dd?": "d do",
+}
+_GROUP = re.compile("|".join(f"({letters})" for letters in _READINGS))
+# Neither script can write most consonants without a vowel after them.
+_SUPPORTING_VOWEL = r"(?:\|*[u_])??"
+
+
+def spellings_of(latin: str, text: str) -> set[str]:
+    """Returns the parts of a text that spell those Latin letters in katakana or Hangul."""
+    sounds = text.translate(_SOUNDS)
+    if "<" in sounds:
+        sounds = _BEFORE_SMALL_KANA.sub(lambda match: "w|" if match[1] else "|", sounds)
+    return {
+        text[sounds.count("|", 0, match.start()) : sounds.count("|", 0, match.end())]
+        for match in _pattern(latin).finditer(sounds)
+    }
+
+
+@lru_cache(10_000)
+def _pattern(latin: str) -> re.Pattern[str]:
+    """A pattern for the sounds of some words. In those, a bar comes before each character's."""
+    readings, parts = list(_READINGS.values()), []
+    for word in without_accents(latin).split():
+        for group in _GROUP.finditer(word):
+            sounds = sorted(readings[(group.lastindex or 0) - 1].split(), key=len, reverse=True)
+            choices = "|".join([r"\|*".join(sound.strip("-")) for sound in sounds])
+            parts.append(rf"(?:{choices}){'' if group[0][0] in 'aeiouy' else _SUPPORTING_VOWEL}")
+    return re.compile(r"\|" + r"\|{0,2}".join(parts) + r"(?=\|(?!:)|$)")
+
+
+def _sounds(code: int) -> str:
+    character = chr(code)
+    if "가" <= character <= "힣":
+        return "|" + "".join(
+            [_JAMO_SOUNDS.get(jamo, "?") for jamo in unicodedata.normalize("NFD", character)]
+        )
+    if "ァ" <= character <= "ヴ":
+        *_, size, name = unicodedata.name(character).lower().split()
+        if size == "small":
+            return "|" if name == "tu" else f"|<{name}"
+        return "|" + _IRREGULAR_KANA.get(name, name).replace("r", "l")
+    return "|:" if character == "ー" else "|?"
+
+
+_SOUNDS = Memo(_sounds)
