@@ -193,10 +193,13 @@ decarbonisation anonymised optimiser's | decarbonization anonymized optimizer's
 oedema ischaemic hypoglycaemia haematoma apnoea | edema ischemic hypoglycemia hematoma apnea
 Apr. 5 | April fifth | APR 5
 15 Apr | the fifteenth of April
+5 mW | 5mW | five milliwatts
+5 Mb/s | 5 Mbps | five megabits per second
 """
 
 DIFFERENT = """
 100/60 | 160 | 100/50
+5 mW | 5 MW | 5 Mb | 5 MB | 5 mM | 5 mm
 HM Treasury | Treasury
 we left the ERM. | we left the
 a Markov model (HMM) | a Markov model

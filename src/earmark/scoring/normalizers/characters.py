@@ -36,7 +36,7 @@ _LETTERS_OF: dict[str, Mapping[int, int | str | None]] = {
 _SHARP_S = re.compile(r"\b(maßen?|bußen?|floß|schoß|aß|rußen?)\b")
 # In one case throughout, each is read as the other unit, which is the commoner.
 _CASED_UNITS = {
-    **{"mW": "milliwatt", "mWh": "milliwatt-hour", "mV": "millivolt", "mHz": "millihertz", "mΩ": "milliohm"},
+    **{"mW": "milliwatt", "mWh": "milliwatt-hours", "mV": "millivolt", "mHz": "millihertz", "mΩ": "milliohm"},
     **{"mPa": "millipascal", "mJ": "millijoule", "mM": "millimolar", "nM": "nanomolar", "mS": "millisiemens"},
     **{"Mb": "megabit", "Gb": "gigabit", "MBps": "MB/s", "GBps": "GB/s"},
     **{"мВт": "milliwatt", "мВ": "millivolt", "мГц": "millihertz", "мПа": "millipascal", "мОм": "milliohm"},

@@ -3,7 +3,13 @@
 import re
 
 from earmark.scoring.normalizers import english_quantities, english_words
-from earmark.scoring.normalizers.characters import fold, spaced_symbols, without_accents, without_punctuation
+from earmark.scoring.normalizers.characters import (
+    fold,
+    spaced_symbols,
+    with_cased_units,
+    without_accents,
+    without_punctuation,
+)
 from earmark.scoring.normalizers.english_notation import read_notation
 from earmark.scoring.normalizers.memo import CONTINUES, STARTS, STRETCH, Memo, TwoPassRules
 from earmark.scoring.normalizers.sound_tags import OPENING_MARKS, without_sound_tags
@@ -60,6 +66,7 @@ def _token(token: str) -> str:
         return _words[english_words.TITLES[token]]
     if _NO_FILLER in token and _ACRONYM.fullmatch(acronym := token.partition(_NO_FILLER)[0].lstrip("(")):
         return f"{acronym.lower()} "
+    token = token if token.islower() else with_cased_units(token)
     word = token.strip('.,?!;:"')
     if word.isascii() and word.isalpha():
         return _words[word.lower()]

@@ -77,7 +77,7 @@ def _digits(match: re.Match[str]) -> str:
 
 _DAY = r"(0?[1-9]|[12]\d|3[01])"
 _NUMBER = r"\d++(?:\.\d++)?+"
-_MEASURE = r"\d|illion|(?<![a-z])(?:[kmμ]?g|mcg|[kcm]?m|kms|m?l|mmol|ft|[kmg]b|miles|dollars)"
+_MEASURE = r"\d|illion|(?<![a-z])(?:[kmμ]?g|mcg|[kcm]?m|kms|m?l|mmol|ft|[kmg]b|[a-z]+bit|miles|dollars)"
 _PER = "|".join([*PER_UNIT, *PER_UNIT.values(), "day", "week", "night", "person", "share"])
 # Each rule names a character that it needs, so that few are ever compiled or run.
 _RULES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [

@@ -30,7 +30,8 @@ UNITS = table(
     megawatt/mw=megawatts, gigawatt/gw=gigawatts, millisecond/ms=milliseconds, sec/secs=seconds,
     minute/min/mins=minutes, hour/hr/hrs=hours, degree=degrees, mph=miles per hour, x=times,
     kph/kmh=kilometers per hour, kwh=kilowatts hours, mwh=megawatts hours, mbps=megabits per second,
-    gbps=gigabits per second"""
+    gbps=gigabits per second, megabit=megabits, gigabit=gigabits, milliwatt=milliwatts, millivolt=millivolts,
+    milliohm=milliohms, millipascal=millipascals, millijoule=millijoules"""
 )
 # Small numbers end as words: "one" is often no number at all, and "some one" must still meet "someone".
 _AS_WORDS = {str(value): word for value, word in enumerate(SMALL[:11])} | {"1s": "ones"}
