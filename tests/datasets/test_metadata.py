@@ -4,6 +4,8 @@ import pandas
 import pytest
 
 import earmark
+from earmark.datasets.metadata import with_metadata
+from earmark.records import Clip
 
 REFERENCES = {"a1": "one word", "b2": "and three more", "c3": "last"}
 
@@ -52,3 +54,20 @@ def test_a_frame_of_speakers_is_joined_to_a_finished_run(write):
 def test_a_table_that_cannot_be_joined_is_refused(write, content, message):
     with pytest.raises(earmark.InputError, match=message):
         words_by_slice(metadata=write("m.csv", content))
+
+
+@pytest.mark.parametrize(
+    ("content", "values"),
+    [
+        ('id,n\na,950\nb,"1,200"', [950, 1200]),
+        ("id,n\na,950\nb,1.200", [950, 1.2]),
+        ("id\tn\na\t1 200\nb\t1,20,000.5", [1200, 120000.5]),
+        ("id;n\na;1.200,5\nb;1.200", [1200.5, 1200]),
+        ("id;n;snr\na;950;1,5\nb;1.200;2", [950, 1200]),
+        ("id;n;snr\na;950;1.5\nb;1,200;2", [950, 1200]),
+        ("id;n\na;950\nb;1.200", ["950", "1.200"]),
+    ],
+)
+def test_thousands_are_read_as_the_table_writes_them(write, content, values):
+    clips = with_metadata([Clip("a"), Clip("b")], write("m.csv", content)).clips
+    assert [clip.metadata["n"] for clip in clips] == values

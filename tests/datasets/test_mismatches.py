@@ -85,15 +85,56 @@ def test_otters_notice_beside_speech(write):
     assert said(write("b.txt", "Ann  0:01\na\nBo  0:04\nb Transcribed by https://otter.ai"), "a b") == "a b"
 
 
-@pytest.mark.parametrize("content", ["BA123 climb\nLH456 hold\nAF789 land", "2 cups\n3 eggs\n1 lime"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        "BA123 climb\nLH456 hold\nAF789 land",
+        "ba123 climb\nlh456 hold\naf789 land",
+        "2 cups\n3 eggs\n1 lime",
+        "".join(f"DLH{1000 + n * 377 % 999} climb\n" for n in range(12)),
+    ],
+)
 def test_call_signs_and_amounts_on_both_sides_are_not_taken_for_ids(write, content):
     sides = write("r.txt", content), write("h.txt", content)
     with pytest.raises(InputError, match=r"line 1: .*kaldi.*prose"):
         said(*sides)
-    assert len(said(*sides, reference_format="prose", hypothesis_format="prose").split()) == 6
-    assert len(said(*sides, reference_format="kaldi").split()) == 3
+    assert len(said(*sides, reference_format="prose", hypothesis_format="prose").split()) == len(
+        content.split()
+    )
+    assert len(said(*sides, reference_format="kaldi").split()) == len(content.split()) // 2
 
 
 @pytest.mark.parametrize("content", ["Mix it [3:1] with water.", "[3:1] is the mix.\n[4:1] is too thin."])
 def test_a_ratio_is_no_time_stamp(read, content):
     assert read(content, "a.txt").text == content
+
+
+@pytest.mark.parametrize("numbers", [range(3, 60, 5), [*range(7, 13), *range(1, 7)]])
+def test_a_long_list_may_have_gaps_or_be_shuffled(write, numbers):
+    content = "".join(f"Q{number} go\n" for number in numbers)
+    assert said(write("r.txt", content), write("h.txt", content)).split() == ["go"] * 12
+
+
+@pytest.mark.parametrize("first", ["u1", "alpha"])
+def test_what_may_be_a_header_is_a_clip_only_if_the_other_side_has_it(write, first):
+    sides = [write(f"{name}.csv", f"take,{name}\n{first},yes\n{first}b,no\n") for name in ("gold", "acme")]
+    with pytest.raises(
+        InputError, match=r"line 1: .*take, gold.*--reference-column.*--reference-format table"
+    ):
+        said(*sides)
+    assert said(*sides, reference_column="gold", hypothesis_column="acme") == "yes no"
+    assert said(*sides, reference_format="table") == "gold yes no"
+    assert said(sides[0], {"take": "x", first: "y"}) == "gold yes no"
+
+
+def test_an_unknown_header_above_speakers_is_refused(write):
+    with pytest.raises(InputError, match="may be a header"):
+        said(write("r.csv", "Wer,Was\n" + "Ann,ja\nBo,nein\n" * 3), "ja nein")
+
+
+def test_a_file_that_both_folders_fail_on_is_not_left_out(write):
+    for side in "rh":
+        folder = write(f"{side}/a.txt", "go").parent
+        write(f"{side}/b.txt", "".join(f"BA{n * 377 % 999 + 1} climb\n" for n in range(12)))
+    with pytest.raises(InputError, match=r"b\.txt, line 1: .*prose"):
+        said(folder.with_name("r"), folder)

@@ -64,7 +64,7 @@ def test_an_unknown_id_names_its_line(write):
         ("a b\nc d\ne f\n", "c d\ne f\ng h\n", [("a b\nc d\ne f", "c d\ne f\ng h")]),
         ("a b\nc d\n", "a b c d\n", [("a b\nc d", "a b c d")]),
         ("utt1 a\nutt2 b\n", "utt2 c\n", [("a", None), ("b", "c")]),
-        ("red\ta\nsky blue\tb\n", "red\tx\nsky blue\ty\n", [("a", "x"), ("b", "y")]),
+        ("red\ta c\nsky blue\tb\n", "red\tx\nsky blue\ty\n", [("a c", "x"), ("b", "y")]),
         ("4 5\n4 6\n" * 6, "4 5\n4 6\n" * 6, [("4 5", "4 5"), ("4 6", "4 6")] * 6),
         ("Our test set\nu1 a\nu2 b\n", "u1 x\nu2 y\n", [("a", "x"), ("b", "y")]),
         ("u1 a\nu2 b\n", "", [("a", None), ("b", None)]),

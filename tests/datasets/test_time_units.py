@@ -45,3 +45,13 @@ def test_times_in_a_known_unit_are_kept(read, named):
 
 def test_a_word_in_a_whole_window_keeps_its_times(read):
     assert read({"segments": [{"start": 0, "end": 30, "text": "you"}]}).segments[0].end == 30
+
+
+@pytest.mark.parametrize(("per_unit", "starts"), [(1, [0.25, 2.4, 3.0]), (10, [None] * 3)])
+def test_whispers_columns_are_milliseconds_only_if_speech_fits_them(read, per_unit, starts):
+    lines = "".join(f"{start // per_unit},{end // per_unit},{text}\n" for text, start, end, _ in TURNS)
+    assert [turn.start for turn in read("start,end,text\n" + lines, "a.csv").segments] == starts
+
+
+def test_an_end_alone_is_no_span(read):
+    assert not read({"segments": [{"end": 2, "text": "a"}, {"end": 4, "text": "b"}]}).timed_segments

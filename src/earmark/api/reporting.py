@@ -11,6 +11,7 @@ import msgspec
 from earmark.analysis.by_ear.corrections import with_corrections
 from earmark.analysis.early_stop import RESCORED
 from earmark.api.corrections_file import read_corrections
+from earmark.api.misread_references import refuse_misread_references
 from earmark.api.results import Results, conclude, described_clips, with_config
 from earmark.config.fields import optional_path
 from earmark.config.load import load_config
@@ -115,9 +116,14 @@ def inherited_settings(record: RunRecord) -> dict[str, Any]:
 
 def _with_reference(data: RunData, config: Config) -> RunData:
     alternatives = optional_path(config.scoring.alternatives)
-    dataset = attach_references(data.clips, Path(str(config.reference)), alternatives, config.reading)
+    is_sample = bool(data.record.config.get("limit") or data.record.drops is not None)
+    dataset = attach_references(
+        data.clips, Path(str(config.reference)), alternatives, config.reading, is_sample
+    )
+    data = replace(data, clips=dataset.clips)
+    refuse_misread_references(dataset, data)
     kept = [note for note in data.record.notes if note not in data.record.reference_notes]
     record = msgspec.structs.replace(
         data.record, notes=(*kept, *dataset.notes), reference_notes=tuple(dataset.notes)
     )
-    return replace(data, clips=dataset.clips, record=record)
+    return replace(data, record=record)

@@ -10,6 +10,7 @@ import msgspec
 
 from earmark.analysis.evaluation import check_baseline, scorer_for
 from earmark.analysis.slicing import check_fields
+from earmark.api.misread_references import refuse_misread_references, without_references
 from earmark.api.planning import DryRun, Inputs, load_dataset, open_workbench
 from earmark.api.results import Results, conclude, new_record
 from earmark.api.scoring import score
@@ -90,7 +91,7 @@ def run(
 
 def _run(config: Config, on_spent: Callable[[float], object] = float) -> Results | DryRun:
     """Runs one job. `on_spent` is told what it counted toward the spend cap."""
-    plan, judge, record = _read_job(config)
+    plan, judge, record, dataset = _read_job(config)
     with ExitStack() as opened:
         writes = not config.execution.dry_run
         folder = opened.enter_context(OutputFolder(_output(config.output))) if writes else None
@@ -109,10 +110,15 @@ def _run(config: Config, on_spent: Callable[[float], object] = float) -> Results
         if folder and not _finished_any(data) and has_transcripts(folder.path):
             bench.observer.note(f"No clip was finished, so the earlier run in {folder.path} stands.")
             folder = opened.enter_context(OutputFolder(folder.path / _FAILED_FOLDER))
+        try:
+            refuse_misread_references(dataset, data)
+        except InputError as refusal:
+            kept = conclude(without_references(data, refusal), config, folder).folder
+            raise InputError(f"{refusal} What was heard is kept in {kept}.") from None
         return conclude(data, config, folder)
 
 
-def _read_job(config: Config) -> tuple[Plan, Judge | None, RunRecord]:
+def _read_job(config: Config) -> tuple[Plan, Judge | None, RunRecord, Dataset]:
     """Builds the systems and reads the input. Raises for all that can be told without opening a recording."""
     systems = build_systems(config.systems, config, skip_files=True)
     judge = build_judge(config.judge.judge, config) if config.judge.judge else None
@@ -137,7 +143,12 @@ def _read_job(config: Config) -> tuple[Plan, Judge | None, RunRecord]:
     )
     notes = [*dataset.notes, *(note for system in file_systems for note in system.notes)]
     record = new_record("run", config, [], notes)
-    return plan, judge, msgspec.structs.replace(record, reference_notes=tuple(dataset.reference_notes))
+    return (
+        plan,
+        judge,
+        msgspec.structs.replace(record, reference_notes=tuple(dataset.reference_notes)),
+        dataset,
+    )
 
 
 def _file_systems(config: Config, dataset: Dataset, conditions: Sequence[Condition]) -> list[FileSystem]:

@@ -17,8 +17,8 @@ _NAMES = {
     "transcrição текст 텍스트 전사 テキスト 文本",
     "hypothesis": "pred_text hypothesis hyp hypothesis_text hyp_text prediction predicted_text pred "
     "predicted asr_text asr_output recognized_text",
-    "offset": "offset start start_time begin begin_time",
-    "end": "end end_time stop stop_time",
+    "offset": "offset start start_time start_timestamp begin begin_time",
+    "end": "end end_time end_timestamp stop stop_time",
     "duration": "duration",
     "speaker": "speaker speaker_id client_id spk spk_id speaker_name",
     "language": "language lang locale language_code source_lang",

@@ -24,6 +24,8 @@ class Dataset:
     """Sentences for the user about how the input was read."""
     reference_notes: list[str] = field(default_factory=list)
     """Those of them that hold only as long as the clips keep these references."""
+    second_readings: dict[str, list["SecondReading"]] = field(default_factory=dict)
+    """By the id of their clip, to be checked once there are hypotheses."""
 
 
 NumberedRow: TypeAlias = tuple[int, dict[str, Any]]
@@ -80,6 +82,7 @@ class SecondReading(NamedTuple):
     """What a file would say if some words that may or may not be speech were taken the other way."""
 
     text: Text
+    path: Path
     line: int
     problem: str
     """What to tell the user if the other side bears this reading out."""
@@ -107,8 +110,8 @@ class Side:
     """The clips are one recording's numbered segments, and another system may cut it elsewhere."""
     unsure_ids: bool = False
     """The ids, such as `Q1` or `2.`, could also be speech."""
-    unsure_labels: dict[Path, dict[str, int]] = field(default_factory=dict)
-    """For each file, the speaker labels that could also be speech, such as `Lungs:`, and their lines."""
+    unsure_header: InputError | None = None
+    """Why the first row may be a header, unless the other side has its id too."""
     second_readings: dict[Path, list[SecondReading]] = field(default_factory=dict)
     unread: dict[Path, InputError] = field(default_factory=dict)
     """Files in a folder that gave an error, which matters only if they turn out not to be strays."""
@@ -133,6 +136,10 @@ class Side:
     @property
     def texts(self) -> list[Text | None]:
         return [clip.reference for clip in self.clips]
+
+    def second_readings_of(self, index: int) -> list[SecondReading]:
+        """The other ways to read that clip's file."""
+        return self.second_readings.get(self.paths[index], []) if self.second_readings else []
 
     def is_whole_file(self, index: int) -> bool:
         """Whether that clip is all of a file, and not a row in one."""

@@ -15,6 +15,7 @@ from earmark.datasets.signatures import Signature, each_line, keys, row_keys, st
 from earmark.datasets.time_units import drop_times_of_unknown_unit
 from earmark.datasets.transcripts.line_ids import is_table, is_trn
 from earmark.datasets.transcripts.vendors import signatures as vendors
+from earmark.datasets.unknown_marks import weigh_marks
 from earmark.datasets.unread_words import refuse_printed_values, refuse_unknown_markup, refuse_unread_words
 from earmark.errors import InputError, did_you_mean
 from earmark.journal import is_run_folder
@@ -114,6 +115,7 @@ TEXT_LAYOUTS = (
     Format("meeting", "plain_text:read_turns"),
     Format("untitled", "plain_text:read_turns"),
     Format("youtube", "plain_text:read_turns"),
+    Format("marked", "plain_text:read_text_file"),
 )
 
 _OPEN_SUFFIXES = ".txt .json .jsonl .ndjson .xml .ref .hyp .lab".split()
@@ -123,6 +125,7 @@ SUFFIXES.sort(key=".rttm".__eq__)  # It has no words, so any other file of its n
 _BY_SUFFIX = {s: each for each in FORMATS for s in each.suffixes.split() if s not in _OPEN_SUFFIXES}
 
 _WITH_UNSTATED_UNITS = ("json", "table", "whisper", "seglst")
+_WITH_FREE_TEXT = "text meeting untitled youtube docx srt vtt sbv ass ttml json table whisper".split()
 _NOT_READ = frozenset(".doc .htm .html .odt .pages .parquet .pdf .rtf .xls .zip".split())
 _PAPERWORK = frozenset("readme license licence copying changelog".split())
 
@@ -147,9 +150,11 @@ def read_file(path: Path, options: ReadOptions) -> Side:
     kind = format_of(file)
     found = kind.read(file)
     refuse_unread_words(file, found)
+    if kind.name in _WITH_FREE_TEXT:
+        weigh_marks(found, file)
     if kind.name in _WITH_UNSTATED_UNITS:
         drop_times_of_unknown_unit(found)
-    if kind.name in ("json", "table") and not options.format:
+    if kind.name in ("json", "table", "text") and not options.format:
         refuse_printed_values(file, found, kind.name)
     found.notes += file.notes
     return found
@@ -166,8 +171,9 @@ def format_of(file: InputFile) -> Format:
     if file.suffix in _NOT_READ:
         problem = f"Earmark does not read transcripts from {file.suffix}. Save it as .txt or .csv."
         raise InputError(problem, file.path)
-    is_plain = named in (FORMATS[0], *TEXT_LAYOUTS)
-    if named and not (is_plain and file.suffix in (".json", ".jsonl", ".ndjson", ".xml")):
+    is_json_or_xml = file.suffix in (".json", ".jsonl", ".ndjson", ".xml")
+    # These two say how to take a doubt, whichever reader has it.
+    if named and named.name not in ("text", "marked") and not (named in TEXT_LAYOUTS and is_json_or_xml):
         return named
     for each in FORMATS:
         if each.signature and each.signature.fits(file):
@@ -215,7 +221,6 @@ def _read_folder(root: Path, options: ReadOptions) -> Side:
         for clip, line in zip(own.clips, own.lines, strict=True):
             found.add(clip, file, line)
         found.stretches += own.stretches
-        found.unsure_labels |= own.unsure_labels
         found.second_readings |= own.second_readings
         notes += own.notes
     if not found.clips:

@@ -19,6 +19,7 @@ from earmark.datasets.dataset import (
     Dataset,
     NumberedRow,
     ReadOptions,
+    SecondReading,
     Side,
     read_options,
     some,
@@ -34,7 +35,7 @@ from earmark.datasets.parquet import other_splits, read_hub, read_parquet
 from earmark.datasets.parts import as_recording
 from earmark.datasets.row_fields import with_numbers
 from earmark.datasets.signatures import row_keys
-from earmark.datasets.tables import table_rows
+from earmark.datasets.tables import table_of
 from earmark.datasets.transcripts.lhotse import read_recorded_cuts
 from earmark.datasets.transcripts.rows import with_text_column
 from earmark.errors import InputError
@@ -66,6 +67,11 @@ def load_clips(
         raise InputError(f"There are no recordings in {some(inputs) or 'the input'}.")
     found.notes += choose_channels(found.clips)
     clips, reference_notes = found.clips, loader.reference_notes
+    second_readings = {
+        clip.id: readings
+        for clip, path in zip(clips, found.paths, strict=True)
+        if (readings := loader.second_readings.get(path)) and reference is None
+    }
     if loader.empty_texts:
         reference_notes.append(f"An empty reference says that nobody speaks: {some(loader.empty_texts)}.")
     if reference is None:
@@ -74,7 +80,8 @@ def load_clips(
         attached = attach_references(clips, reference, alternatives, reading)
         clips = attached.clips
         reference_notes += attached.notes
-    return Dataset(clips[:limit], reference_notes + found.notes, reference_notes)
+        second_readings |= attached.second_readings
+    return Dataset(clips[:limit], reference_notes + found.notes, reference_notes, second_readings)
 
 
 def _is_lhotse(file: InputFile) -> bool:
@@ -116,6 +123,8 @@ class _Loader:
         self._media: set[Path] = set()
         self._parquet_ids: set[str] = set()
         self.empty_texts: list[str] = []
+        self.second_readings: dict[Path, list[SecondReading]] = {}
+        """Those of the text beside each recording."""
         self.reference_notes: list[str] = []
         sets = {}
         for name in dict.fromkeys(map(str, inputs)):
@@ -199,10 +208,13 @@ class _Loader:
 
     def _load_table(self, path: Path) -> None:
         file = InputFile(path, self._options)
-        rows = list(self._wanted(table_rows(file, self.found.notes), file))
+        table = table_of(file)
+        rows = list(self._wanted(table.rows, file))
         self.found.notes += file.notes
         is_common_voice = bool(rows) and "client_id" in rows[0][1] and (path.parent / "clips").is_dir()
-        part = with_numbers(read_manifest(rows, path, path.parent / "clips" if is_common_voice else None))
+        part = with_numbers(
+            read_manifest(rows, path, path.parent / "clips" if is_common_voice else None), table.separator
+        )
         # A spreadsheet cannot tell silence from a cell that nobody has filled in yet.
         if blank := [clip.id for clip in part.clips if clip.reference == ""]:
             part.clips = [clip if clip.reference else replace(clip, reference=None) for clip in part.clips]
@@ -265,7 +277,8 @@ class _Loader:
                 clip = listed.get(name, Clip(name))
                 if beside := texts.get(name.casefold()) or texts.get(file.name.casefold()):
                     notes.append(f"{beside.name} is taken as the reference of {file.name}.")
-                    clip = replace(clip, reference=_sidecar(beside, self._options, notes))
+                    text, self.second_readings[file] = _sidecar(beside, self._options, notes)
+                    clip = replace(clip, reference=text)
                     used.add(beside)
                     if clip.reference == "":
                         self.empty_texts.append(beside.name)
@@ -276,8 +289,9 @@ class _Loader:
         yield from (file for file in files if file not in used)
 
 
-def _sidecar(path: Path, options: ReadOptions, notes: list[str]) -> Text | None:
-    """The reference beside a recording. All of it is that recording's, even if its lines have ids."""
+def _sidecar(path: Path, options: ReadOptions, notes: list[str]) -> tuple[Text | None, list[SecondReading]]:
+    """The reference beside a recording, and its second readings. All of it is that recording's."""
     found = as_recording(read_file(path, options._replace(one_recording=True)))
     notes += found.notes
-    return found.texts[0] if len(found.clips) == 1 else "\n".join(map(plain, found.texts))
+    text = found.texts[0] if len(found.clips) == 1 else "\n".join(map(plain, found.texts))
+    return text, found.second_readings.get(path, [])

@@ -12,7 +12,7 @@ from earmark.datasets.frames import FRAME, Frame, frame_rows
 from earmark.datasets.ids import locate, settle_ids
 from earmark.datasets.input_file import InputFile
 from earmark.datasets.row_fields import clip_of, with_numbers
-from earmark.datasets.tables import table_rows
+from earmark.datasets.tables import table_of
 from earmark.errors import InputError
 from earmark.records import Clip
 
@@ -21,7 +21,7 @@ def with_metadata(clips: Sequence[Clip], source: Path | Frame, encoding: str | N
     """Gives each clip the fields of its row. They replace any fields of the same names that it had."""
     notes: list[str] = []
     path = FRAME if isinstance(source, Frame) else source
-    rows, is_typed = _rows(source, encoding, notes)
+    rows, separator = _rows(source, encoding, notes)
     columns = columns_of(tuple(rows[0][1]) if rows else ())
     group = "" if columns.id or columns.audio else "recording" if columns.recording else "speaker"
     if group and not getattr(columns, group):
@@ -31,7 +31,7 @@ def with_metadata(clips: Sequence[Clip], source: Path | Frame, encoding: str | N
     table = Side(path)
     for line, row in rows:
         table.add(clip_of(row, columns, columns.text, str(path.parent.absolute()), path, line), path, line)
-    table = settle_ids(table if is_typed else with_numbers(table))
+    table = settle_ids(with_numbers(table, separator) if separator else table)
 
     wanted = [Clip(_group_of(clip, group)) for clip in clips] if group else list(clips)
     distinct = list({each.id: each for each in wanted}.values())
@@ -46,15 +46,20 @@ def with_metadata(clips: Sequence[Clip], source: Path | Frame, encoding: str | N
     return Dataset(joined, notes)
 
 
-def _rows(source: Path | Frame, encoding: str | None, notes: list[str]) -> tuple[list[NumberedRow], bool]:
-    """The rows, and whether their numbers are numbers already."""
+def _rows(
+    source: Path | Frame, encoding: str | None, notes: list[str]
+) -> tuple[list[NumberedRow], str | None]:
+    """The rows, and a table's separator. Without one, their numbers are numbers already."""
     if isinstance(source, Frame):
-        return frame_rows(source), True
+        return frame_rows(source), None
     file = InputFile(source, ReadOptions(encoding=encoding))
-    is_json = file.suffix != ".xlsx" and file.is_json
-    rows = list(file.json_rows() if is_json else table_rows(file, notes, needs_key=True))
+    if file.suffix != ".xlsx" and file.is_json:
+        rows, separator = file.json_rows(), None
+    else:
+        rows, separator, _ = table_of(file, needs_key=True)
+    listed = list(rows)
     notes += file.notes
-    return rows, is_json
+    return listed, separator
 
 
 def _group_of(clip: Clip, group: str) -> str:

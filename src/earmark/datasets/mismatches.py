@@ -4,19 +4,21 @@ Nothing here changes a text: each check stops the scoring and names the flag tha
 """
 
 import re
-from collections import Counter
-from itertools import pairwise
 from string import ascii_lowercase
 
-from earmark.datasets.dataset import ReadOptions, Side, some
+from earmark.datasets.dataset import ReadOptions, SecondReading, Side, some
+from earmark.datasets.ids import locate
 from earmark.datasets.parts import rough_words
-from earmark.datasets.transcripts.line_ids import LONG_LIST, first_words, is_more_than_a_number
+from earmark.datasets.transcripts.line_ids import LONG_LIST, first_words, is_more_than_a_number, is_series
+from earmark.datasets.transcripts.plain_text import unclear_ids
 from earmark.errors import InputError
-from earmark.transcript import Text
+from earmark.transcript import Text, plain
 
 
 def refuse_misread_ids(side: Side, other: Side, options: ReadOptions) -> None:
     """Refuses a text whose first words were read as ids but may be speech, or the other way round."""
+    if side.unsure_header and not _confirms_first_row(other, side):
+        raise side.unsure_header
     if side.unsure_ids and not _confirms_ids(other, side):
         doubt, line = f"starts its lines with {some([clip.id for clip in side.clips])}", side.lines[0]
     elif (
@@ -28,9 +30,14 @@ def refuse_misread_ids(side: Side, other: Side, options: ReadOptions) -> None:
         )
     else:
         return
-    flag = options.flag("format")
-    fix = f"Add {flag} kaldi if those are ids, or {flag} prose if they were said."
-    raise InputError(f"{doubt}. {fix}", side.source, line)
+    raise unclear_ids(doubt, side.source, line, options)
+
+
+def refuse_misread_lines(*sides: Side) -> None:
+    """Checks a plain text as a whole, before it is cut into lines."""
+    for side, other in (sides, sides[::-1]):
+        if side.plain_lines and side.second_readings:
+            refuse_worse_reading(side.texts[0], side.second_readings_of(0), " ".join(map(plain, other.texts)))
 
 
 def refuse_misread_texts(
@@ -43,43 +50,56 @@ def refuse_misread_texts(
     """Checks the paired texts. `targets` holds the index of each hypothesis's reference."""
     if not as_hypothesis.text_column:
         _refuse_copied_reference(reference, hypothesis, targets)
-    is_unsure = any(side.unsure_labels or side.second_readings for side in (reference, hypothesis))
-    if not (is_unsure or reference.other_column):
+    if not (reference.second_readings or hypothesis.second_readings or reference.other_column):
         return
     for index, target in enumerate(targets):
         if target is None:
             continue
-        _refuse_spoken_labels(reference, target, hypothesis.clips[index].reference, as_reference)
-        _refuse_spoken_labels(hypothesis, index, reference.clips[target].reference, as_hypothesis)
-        _refuse_worse_reading(reference, target, hypothesis.clips[index].reference)
-        _refuse_worse_reading(hypothesis, index, reference.clips[target].reference)
+        own, chosen = hypothesis.clips[index].reference, reference.clips[target].reference
+        refuse_worse_reading(chosen, reference.second_readings_of(target), own)
+        refuse_worse_reading(own, hypothesis.second_readings_of(index), chosen)
         if reference.other_column and hypothesis.other_column and not as_reference.text_column:
-            own, chosen = hypothesis.other_column[index], reference.clips[target].reference
-            if own is not None and own != chosen and rough_words(own) != rough_words(chosen):
+            copy = hypothesis.other_column[index]
+            if copy is not None and copy != chosen and rough_words(copy) != rough_words(chosen):
                 problem = f"its reference for '{hypothesis.clips[index].id}' is not {reference.source}'s."
                 fix = "To score against the first file's all the same, add --reference-column text."
                 raise hypothesis.error(f"{problem} {fix}", index)
 
 
+def refuse_worse_reading(text: Text | None, readings: list[SecondReading], other: Text | None) -> None:
+    """Refuses a text if the other side agrees with a second reading on most of the words in doubt."""
+    if not readings or not (others := rough_words(other)):
+        return
+    from rapidfuzz.distance.Levenshtein import distance
+
+    own = rough_words(text)
+    errors = distance(own, others, score_hint=1)
+    for reading in readings:
+        second = rough_words(reading.text)
+        # A side that stops early lacks words of every kind, so it must lack more of those in doubt.
+        lacking = max(0, 1 - len(others) / len(second)) if 0 < len(second) < len(own) else 0
+        gain = errors - distance(second, others, score_hint=errors)
+        if 2 * gain > (1 + lacking) * abs(len(own) - len(second)):
+            raise InputError(reading.problem, reading.path, reading.line)
+
+
 def _confirms_ids(other: Side, side: Side) -> bool:
-    """Whether the other side has ids too. A short list may be speech, so one side must count them off."""
+    """Whether the other side has ids too. Where both could be speech, one side's must be a series."""
     if other.plain_lines is not None:
         return not other.texts[0]
-    if other.unsure_ids and max(len(side.clips), len(other.clips)) < LONG_LIST:
-        is_numbered = side.clips[0].id.rstrip(".)").isdigit()
-        if (is_numbered and len(other.clips) != len(side.clips)) or not any(map(_counts_up, (side, other))):
+    if other.unsure_ids:
+        own, others = ([clip.id for clip in each.clips] for each in (side, other))
+        may_be_dictated = own[0].rstrip(".)").isdigit() and len(own) != len(others)
+        if may_be_dictated and max(len(own), len(others)) < LONG_LIST:
             return False
+        return is_series(own) or is_series(others)
     return _has_ids(other)
 
 
-def _counts_up(side: Side) -> bool:
-    """Whether the ids are a series, as `Q1, Q2` or `A1, A2, B1` are, and call signs and amounts are not."""
-    numbered = [re.fullmatch(r"(.*?)(\d{1,9})\D*", clip.id) for clip in side.clips]
-    parts = [(each[1], int(each[2])) for each in numbered if each]
-    return all(
-        number == last + 1 or (name != before and number <= 1)
-        for (before, last), (name, number) in pairwise(parts)
-    )
+def _confirms_first_row(other: Side, side: Side) -> bool:
+    """Whether the other side has the first row's id, other than in a row that may be a header too."""
+    index = locate(side, other)[0]
+    return index is not None and not (index == 0 and other.unsure_header)
 
 
 def _has_ids(side: Side) -> bool:
@@ -107,33 +127,6 @@ def _ids_among_first_words(lines: list[str], other: Side) -> list[str]:
         if 2 * len(shared) > len(firsts) and (len(set(shared)) > 1 or is_more_than_a_number(shared[0]))
         else []
     )
-
-
-def _refuse_spoken_labels(side: Side, index: int, other: Text | None, options: ReadOptions) -> None:
-    """Refuses labels that do not take turns, if the other side has most of them as words."""
-    if not (labels := side.unsure_labels and side.unsure_labels.get(side.paths[index])):
-        return
-    surplus = Counter(rough_words(other)) - Counter(rough_words(side.clips[index].reference))
-    if 2 * sum(not surplus.keys().isdisjoint(rough_words(label)[:1]) for label in labels) > len(labels):
-        flag = options.flag("format")
-        fix = f"Add {flag} meeting if they are speakers, or {flag} prose if they were said."
-        problem = f"has labels that the other side has as words: {some(sorted(labels))}. {fix}"
-        raise InputError(problem, side.paths[index], min(labels.values()))
-
-
-def _refuse_worse_reading(side: Side, index: int, other: Text | None) -> None:
-    """Refuses a file if the other side agrees with a second reading on most of the words in doubt."""
-    readings = side.second_readings and side.second_readings.get(side.paths[index])
-    if not readings or not (others := rough_words(other)):
-        return
-    from rapidfuzz.distance.Levenshtein import distance
-
-    own = rough_words(side.clips[index].reference)
-    errors = distance(own, others)
-    for reading in readings:
-        second = rough_words(reading.text)
-        if 2 * (errors - distance(second, others)) > abs(len(own) - len(second)):
-            raise InputError(reading.problem, side.paths[index], reading.line)
 
 
 def _refuse_copied_reference(reference: Side, hypothesis: Side, targets: list[int | None]) -> None:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -12,7 +13,7 @@ from earmark.datasets.dataset import Dataset, ReadOptions, Side, read_options, s
 from earmark.datasets.folders import left_out
 from earmark.datasets.formats import read_transcripts
 from earmark.datasets.ids import default_id, locate, within_folders
-from earmark.datasets.mismatches import refuse_misread_ids, refuse_misread_texts
+from earmark.datasets.mismatches import refuse_misread_ids, refuse_misread_lines, refuse_misread_texts
 from earmark.datasets.parts import in_common_parts, refuse_mixed_parts, rows_or_recording
 from earmark.datasets.row_fields import working_time
 from earmark.datasets.sources import NamedSource, SideSource, read_source, read_systems
@@ -20,6 +21,8 @@ from earmark.errors import InputError
 from earmark.records import Clip
 from earmark.transcript import Text, as_transcript
 from earmark.turns import stated_turns
+
+_Value = TypeVar("_Value")
 
 
 @dataclass
@@ -41,12 +44,17 @@ def attach_references(
     source: Path,
     alternatives: Path | None = None,
     reading: ReadingConfig | None = None,
+    is_sample: bool = False,
 ) -> Dataset:
-    """Gives each clip its reference from `source`. A clip that is not there keeps the one that it has."""
+    """Gives each clip its reference from `source`. A clip that is not there keeps the one that it has.
+
+    With `is_sample` the clips are only some of their set, so the source may have any number of others.
+    """
     check_alternatives(source, alternatives)
     options = read_options(reading or ReadingConfig(), alternatives, is_reference=True)
-    references = read_transcripts(source, options._replace(one_recording=len(clips) == 1))
-    rows, notes = among_recordings(references, clips, options)
+    references = read_transcripts(source, options._replace(one_recording=len(clips) == 1 and not is_sample))
+    references, targets, notes = _among_recordings(references, clips, options, is_sample)
+    rows = _lined_up(references.clips, targets, len(clips))
     attached = [
         replace(clip, reference=row.reference, metadata=row.metadata | clip.metadata)
         if row and row.reference is not None
@@ -58,22 +66,39 @@ def attach_references(
         notes.append(f"Not in {source.name}, so keeping the reference that they had: {some(kept)}.")
     if bare := [clip.id for clip in others if clip.reference is None]:
         notes.append(f"No reference for {some(bare)}.")
-    return Dataset(attached, notes + _ignored_stretches(references))
+    second_readings = {
+        clips[target].id: readings
+        for index, target in enumerate(targets)
+        if target is not None and (readings := references.second_readings_of(index))
+    }
+    return Dataset(attached, notes + _ignored_stretches(references), second_readings=second_readings)
 
 
-def among_recordings(
-    side: Side, clips: Sequence[Clip], options: ReadOptions
+def hypotheses_of_recordings(
+    side: Side, clips: Sequence[Clip], reading: ReadingConfig, options: ReadOptions
 ) -> tuple[list[Clip | None], list[str]]:
     """For each clip, the side's entry for it, if any. Also gives the notes on reading and pairing."""
+    side, targets, notes = _among_recordings(side, clips, options, is_sample=False)
+    refuse_misread_texts(Side(clips=list(clips)), side, targets, read_options(reading, None, True), options)
+    return _lined_up(side.clips, targets, len(clips)), notes
+
+
+def _among_recordings(
+    side: Side, clips: Sequence[Clip], options: ReadOptions, is_sample: bool
+) -> tuple[Side, list[int | None], list[str]]:
+    """The side in the recordings' parts, the index of each part's recording, and notes."""
     recordings = Side(clips=list(clips))
     side = rows_or_recording(side, recordings)
     refuse_misread_ids(side, recordings, options)
     if side.paired_by == "position" and len(clips) > 1:
         raise InputError("has no ids to pair with the recordings. Add an `id` to each row.", side.source)
     notes = list(side.notes)
-    targets = _targets(side, recordings, notes, "recording", surplus_allowed=True)
-    by_target = dict(zip(targets, side.clips, strict=True))
-    return list(map(by_target.get, range(len(clips)))), notes
+    return side, _targets(side, recordings, notes, "recording", is_sample), notes
+
+
+def _lined_up(values: Iterable[_Value | None], targets: list[int | None], count: int) -> list[_Value | None]:
+    """The values in the order of their targets, with None for each target that has none."""
+    return list(map(dict(zip(targets, values, strict=True)).get, range(count)))
 
 
 def pair_transcripts(
@@ -105,6 +130,7 @@ def pair_transcripts(
     for hypothesis in hypotheses.values():
         refuse_misread_ids(reference, hypothesis, as_reference)
         refuse_misread_ids(hypothesis, reference, as_hypothesis)
+        refuse_misread_lines(reference, hypothesis)
 
     reference, hypotheses = in_common_parts(reference, hypotheses, reading.whole_recordings)
     notes = [note for side in (reference, *hypotheses.values()) for note in side.notes]
@@ -114,11 +140,9 @@ def pair_transcripts(
         notes += _unread(reference, hypothesis)
         targets = _hypothesis_targets(hypothesis, reference, notes)
         refuse_misread_texts(reference, hypothesis, targets, as_reference, as_hypothesis)
-        by_target = dict(zip(targets, hypothesis.texts, strict=True))
-        lined_up[name] = list(map(by_target.get, range(len(reference.clips))))
+        lined_up[name] = _lined_up(hypothesis.texts, targets, len(reference.clips))
         if hypothesis.clips and "time" in hypothesis.clips[0].metadata:
-            times = dict(zip(targets, map(working_time, hypothesis.clips), strict=True))
-            seconds[name] = list(map(times.get, range(len(reference.clips))))
+            seconds[name] = _lined_up(map(working_time, hypothesis.clips), targets, len(reference.clips))
     on_reference = [*reference.notes, *_ignored_stretches(reference)]
     notes = list(dict.fromkeys(notes + on_reference))
     return _without_unreferenced(Paired(reference.clips, lined_up, notes, on_reference, seconds))
@@ -189,19 +213,21 @@ def _hypothesis_targets(hypothesis: Side, reference: Side, notes: list[str]) -> 
 
 
 def _targets(
-    texts: Side, among: Side, notes: list[str], kind: str, surplus_allowed: bool = False
+    texts: Side, among: Side, notes: list[str], kind: str, is_sample: bool = False
 ) -> list[int | None]:
     """Where each text belongs `among` the clips. An unknown id is an error; a stray file is left out."""
     notes += _unread(texts, among)
-    if len(texts.clips) == len(among.clips) == 1:
+    if len(texts.clips) == len(among.clips) == 1 and (
+        not is_sample or (texts.lines, texts.paths) == ([0], [texts.source])
+    ):
         return [0]
     _refuse_whole_for_part(texts, among)
     targets = within_folders(texts, among, locate(texts, among))
     unknown = [index for index, target in enumerate(targets) if target is None]
     rows = [index for index in unknown if not texts.is_whole_file(index)]
     # A corpus's references may be given with some of its recordings, so long as none goes without.
-    all_covered = surplus_allowed and len(targets) - len(unknown) == len(among.clips)
-    if unknown and (len(unknown) == len(targets) or (rows and not all_covered)):
+    may_have_more = is_sample or (kind == "recording" and len(targets) - len(unknown) == len(among.clips))
+    if unknown and (len(unknown) == len(targets) or (rows and not may_have_more)):
         index = (rows or unknown)[0]
         examples = some([clip.id for clip in among.clips])
         problem = f"unknown id '{texts.clips[index].id}': no {kind} has it. The ids there are {examples}."
@@ -232,6 +258,7 @@ def _unread(texts: Side, other: Side) -> list[str]:
     if not texts.unread or not texts.source:
         return []
     names = {clip.id.rpartition("/")[2].casefold() for clip in other.clips}
+    names |= {default_id(file.name).casefold() for file in other.unread if file.suffix != ".json"}
     kinds = {path.suffix for path in texts.paths}
     for file, error in texts.unread.items():
         if default_id(file.name).casefold() in names or (file.suffix in kinds and any(texts.lines)):

@@ -24,7 +24,14 @@ _RESULT_FIELDS = (
     *("system", "condition", "repeat", "status", "reason", "basis", "wer", "cer", "tokens", "errors"),
     *("ins_rate", "del_rate", "sub_rate", "ref_words", "substitutions", "deletions", "insertions"),
 )
-_NUMBER = re.compile(r"[-−]?(?:0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][+-][0-9][0-9])?")
+_NUMBERS = {
+    mark: re.compile(
+        rf"[-−]?(?:0|[1-9][0-9]{{0,14}}|[1-9][0-9]{{0,2}}([{group} '’\xa0\u202f])(?:[0-9]{{2,3}}\1){{0,3}}"
+        rf"[0-9]{{3}})(?:[{mark}][0-9]+)?(?:[eE][+-][0-9][0-9])?"
+    )
+    for mark, group in {".": ",", ",": "."}.items()
+}
+"""By their decimal mark."""
 _NO_MILLISECONDS = re.compile(r"^[1-9]\d{0,2}\.\d{3}$|[:s]")
 _UNKNOWN = ("", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "NaN", "nan", "None", "-")
 _LABEL_FIELD = re.compile(r"(?i)speaker|language|(?:^|[ _-])id$|(?-i:[a-z]I[dD]$)")
@@ -129,24 +136,40 @@ def _absolute(name: str, folder: str) -> str:
     return name if os.path.isabs(name) else folder + os.sep + name.removeprefix("./")  # noqa: PTH117
 
 
-def with_numbers(found: Side) -> Side:
-    """Makes numbers of a table's columns, where all are plain numbers and no two become one."""
+def with_numbers(found: Side, separator: str) -> Side:
+    """Makes numbers of a table's columns, where all are numbers and no two become one.
+
+    A column such as `1,200`, which either decimal mark fits, follows the table's other columns. If they do
+    not show the mark, it is a point, but in a table with semicolons the column stays text.
+    """
     values = defaultdict(set)
     for metadata in filter(None, map(attrgetter("metadata"), found.clips)):
         for name, value in metadata.items():
             values[name].add(value)
-    for name, texts in values.items():
-        numbers = {} if _LABEL_FIELD.search(name) else _numbers(texts.difference(_UNKNOWN))
+    readings = {
+        name: {mark: own for mark in _NUMBERS if (own := _numbers(texts.difference(_UNKNOWN), mark))}
+        for name, texts in values.items()
+        if not _LABEL_FIELD.search(name)
+    }
+    shown = {mark for own in readings.values() if len(own) == 1 for mark in own}
+    usual = shown.pop() if len(shown) == 1 else "" if separator == ";" else "."
+    for name, by_mark in readings.items():
+        is_plain = len(by_mark) == 1 or by_mark.get(".") == by_mark.get(",")
+        numbers = next(iter(by_mark.values()), {}) if is_plain else by_mark.get(usual, {})
         for clip in found.clips if numbers else ():
             if (text := clip.metadata.pop(name, None)) in numbers:
                 clip.metadata[name] = numbers[text]
     return found
 
 
-def _numbers(texts: set[str]) -> dict[str, float]:
-    if not all(map(_NUMBER.fullmatch, texts)):
+def _numbers(texts: set[str], mark: str) -> dict[str, float]:
+    """What each text is as a number with that decimal mark. Empty if any is no such number."""
+    if not all(map(_NUMBERS[mark].fullmatch, texts)):
         return {}
-    numbers = {text: int(text) if text.isdigit() else float(text.replace("−", "-")) for text in texts}
+    written = {
+        text: re.sub(rf"[^\deE+{mark}-]", "", text.replace("−", "-")).replace(",", ".") for text in texts
+    }
+    numbers = {text: int(own) if own.isdigit() else float(own) for text, own in written.items()}
     # `1.1` and `1.10` may be versions; `1` and `1.0` are one number.
-    decimals = [number for text, number in numbers.items() if "." in text and number % 1]
+    decimals = [number for number in numbers.values() if number % 1]
     return numbers if len(set(decimals)) == len(decimals) or len(numbers) > 20 else {}

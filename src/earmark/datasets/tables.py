@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from earmark.datasets.columns import column_named, columns_of
 from earmark.datasets.dataset import NumberedRow, some
@@ -16,6 +16,9 @@ from earmark.datasets.transcripts.speaker_labels import NUMBERED, is_name
 from earmark.errors import InputError
 from earmark.text_files import MAX_WHOLE_BYTES
 
+if TYPE_CHECKING:
+    from earmark.datasets.workbooks import Sheet
+
 Cells: TypeAlias = tuple[int, list[str]]
 
 _SEPARATORS = "\t;,|"
@@ -23,23 +26,42 @@ _HEAD_LINES = 30
 _MAX_CELL_LINES = 5_000
 _TOTALS = ("total", "total:", "totals", "grand total")
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
+_NAMES_IDS = re.compile(r"(?i)(?:\b|_)(?:id|name|clip|file|utterance|index|sample|nr|number)\b|^no\.|^#")
 _DECIMAL_COMMA = re.compile(r"-?\d+,\d+")
 
 # One cell may hold the transcript of a whole meeting.
 csv.field_size_limit(MAX_WHOLE_BYTES)
 
 
-def table_rows(file: InputFile, notes: list[str], needs_key: bool = False) -> Iterator[NumberedRow]:
+class Table(NamedTuple):
+    """A table's rows, and what its reader learned on the way."""
+
+    rows: Iterator[NumberedRow]
+    separator: str = ","
+    unsure_header: InputError | None = None
+    """Why the first row, which is read as a clip, may be a header of unknown names."""
+
+
+def table_of(file: InputFile, needs_key: bool = False) -> Table:
     """The rows below the header. A table with no header is taken as ids and texts.
 
     With `needs_key`, the header is the first line that names a column to join by, and there are no rows
     without one.
     """
+    if file.suffix != ".xlsx":
+        return _table(file.lines(), file, needs_key)
+    sheet = _only_sheet(file)
+    table = _table(iter(sheet.lines), file, needs_key)
+    if sheet.converted and not (needs_key or file.options.format):
+        return table._replace(rows=_as_typed(table.rows, sheet.converted, file))
+    return table
+
+
+def _table(lines: Iterator[str], file: InputFile, needs_key: bool) -> Table:
     path, column = file.path, file.options.text_column
-    lines = _sheet_lines(file) if file.suffix == ".xlsx" else file.lines()
     head = list(islice(lines, _HEAD_LINES))
     if needs_key and not (column := _key_column(head)):
-        return iter(())
+        return Table(iter(()))
     separator, header_line = _find_header(head, column) or (_likeliest_separator(head, file), None)
     skipped = header_line or 0
     # Lists such as LJSpeech's have bars, no header and no quoting.
@@ -47,7 +69,7 @@ def table_rows(file: InputFile, notes: list[str], needs_key: bool = False) -> It
     body = chain(head[skipped:], lines)
     rows = _filled(_bare(body, separator, skipped) if is_bare else _quoted(body, separator, path, skipped))
     if header_line is None:
-        return _headerless(rows, separator, path, notes)
+        return _headerless(rows, separator, file)
     line, header = next(rows)
     names = [name.strip() for name in header]
     while not names[-1]:
@@ -57,7 +79,7 @@ def table_rows(file: InputFile, notes: list[str], needs_key: bool = False) -> It
         names[0] = "index"  # As pandas and R write it.
     if repeated := [name for name in names if name and names.count(name) > 1]:
         raise InputError(f"has two columns named '{repeated[0]}'. Rename one.", path, line)
-    return _named(rows, names, separator, path)
+    return Table(_named(rows, names, separator, path), separator)
 
 
 def _key_column(head: list[str]) -> str | None:
@@ -79,19 +101,36 @@ def _split(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
 
 
-def _sheet_lines(file: InputFile) -> Iterator[str]:
-    """The workbook's only sheet, or its only one with a header, as lines of CSV."""
-    from earmark.datasets.workbooks import read_sheets
+def _only_sheet(file: InputFile) -> "Sheet":
+    """The workbook's only sheet, or its only one with a header."""
+    from earmark.datasets.workbooks import Sheet, read_sheets
 
     sheets = read_sheets(file)
     column = file.options.text_column
-    headed = [name for name, lines in sheets.items() if _find_header(lines[:_HEAD_LINES], column)]
+    headed = [name for name, sheet in sheets.items() if _find_header(sheet.lines[:_HEAD_LINES], column)]
     if len(names := headed or list(sheets)) > 1:
         problem = (
             f"has several sheets that may hold transcripts: {some(names)}. Save the right one by itself."
         )
         raise InputError(problem, file.path)
-    return iter(sheets[names[0]] if names else ())
+    return sheets[names[0]] if names else Sheet([], set())
+
+
+def _as_typed(
+    rows: Iterator[NumberedRow], converted: set[tuple[int, str]], file: InputFile
+) -> Iterator[NumberedRow]:
+    """Passes the rows on, and refuses a text that Excel has turned into a value."""
+    for line, row in rows:
+        columns = columns_of(tuple(row))
+        named = column_named(file.options.text_column, row)
+        for name in [named] if named else [columns.text, columns.hypothesis]:
+            if (line, row.get(name)) in converted:
+                problem = f"Excel has turned this `{name}` into the value {row[name]}."
+                fix = (
+                    f"Format the column as Text and type it again, or add {file.options.flag('format')} table"
+                )
+                raise InputError(f"{problem} {fix} to score the value.", file.path, line)
+        yield line, row
 
 
 def _find_header(head: list[str], text_column: str | None) -> tuple[str, int] | None:
@@ -169,10 +208,11 @@ def unquoted(cells: list[str]) -> list[str]:
     return [cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell for cell in cells]
 
 
-def _headerless(rows: Iterator[Cells], separator: str, path: Path, notes: list[str]) -> Iterator[NumberedRow]:
+def _headerless(rows: Iterator[Cells], separator: str, file: InputFile) -> Table:
+    path, notes = file.path, file.notes
     head = list(islice(rows, _HEAD_LINES))
-    if head and all(_is_audacity_label(cells) for _, cells in head):
-        return _named(chain(head, rows), ["start", "end", "text"], separator, path)
+    if head and all(_is_timed_label(cells) for _, cells in head):
+        return Table(_named(chain(head, rows), ["start", "end", "text"], separator, path), separator)
     skip = 0
     while skip < len(head) - 1 and _is_heading(head[skip][1], [cells for _, cells in head[skip + 1 :]]):
         skip += 1
@@ -186,22 +226,38 @@ def _headerless(rows: Iterator[Cells], separator: str, path: Path, notes: list[s
     if not id_last and _are_speakers(first):
         names[0] = "speaker"
         notes.append(f"{path.name}: not counted as speech: the speakers in the first column.")
-    elif not id_last and _is_unknown_header(head[skip:]):
-        problem = f"has no known name for its text among {some(head[skip][1])}."
-        fix = "Name the column with --reference-column or --hypothesis-column, or add a header row."
-        raise InputError(f"{problem} {fix}", path, head[skip][0])
     elif separator == "|" and any(len(cells) == 3 and cells[1] == cells[2] != "" for _, cells in head):
         rows = ((line, cells[::2] if len(cells) == 3 else cells) for line, cells in rows)
         notes.append(f"{path.name}: the third column is read as the text, as in LJSpeech.")
-    return _named(rows, names, separator, path)
+    is_unsure = not (id_last or file.options.format) and _may_be_header([cells for _, cells in head[skip:]])
+    doubt = _header_refusal(head[skip], file) if is_unsure else None
+    # Neither speakers nor phrases are ids that the other side could confirm.
+    if doubt and (
+        names[0] == "speaker"
+        or 2 * sum(" " in own and not MEDIA_SUFFIX.search(own) for own in first) > len(first)
+    ):
+        raise doubt
+    return Table(_named(rows, names, separator, path), separator, doubt)
 
 
-def _is_unknown_header(rows: list[Cells]) -> bool:
-    """Whether single words stand above a first column of phrases, which are no ids."""
-    firsts = (cells[0].strip() for _, cells in rows[1:])
-    phrases = sum(" " in first and not MEDIA_SUFFIX.search(first) for first in firsts)
-    are_names = _has_no_digit(rows[0][1]) and all(cell.strip().isidentifier() for cell in rows[0][1])
-    return are_names and 2 * phrases > len(rows)
+def _may_be_header(rows: list[list[str]]) -> bool:
+    """Whether the first cell is a word that never comes back, beside another word or above codes."""
+    if len(rows) < 2 or not _is_word(rows[0][0]) or any(row[0] == rows[0][0] for row in rows[1:]):
+        return False
+    is_name = rows[0][-1].strip().isidentifier() and rows[0][-1].casefold() != rows[0][0].casefold()
+    return is_name or not any(_is_word(row[0]) for row in rows[1:])
+
+
+def _header_refusal(row: Cells, file: InputFile) -> InputError:
+    problem = f"may be a header of unknown names: {some(row[1])}."
+    column, layout = file.options.flag("column"), file.options.flag("format")
+    fix = f"If it is, name the text with {column}; if not, add {layout} table."
+    return InputError(f"{problem} {fix}", file.path, row[0])
+
+
+def _is_word(cell: str) -> bool:
+    """Whether a cell could name a column: it has no digit, and names no recording."""
+    return _has_no_digit([cell]) and not MEDIA_SUFFIX.search(cell.strip())
 
 
 def _are_speakers(labels: list[str]) -> bool:
@@ -211,26 +267,27 @@ def _are_speakers(labels: list[str]) -> bool:
     return all(NUMBERED.fullmatch(own) or (is_name(own) and _has_no_digit([own])) for own in labels)
 
 
-def _is_audacity_label(cells: list[str]) -> bool:
+def _is_timed_label(cells: list[str]) -> bool:
+    """Whether a row is two times and a text, as in an Audacity label track."""
     return len(cells) == 3 and all(
         not cell.isdigit() and parse_seconds(cell) is not None for cell in cells[:2]
     )
 
 
 def _is_heading(cells: list[str], below: list[list[str]]) -> bool:
-    """Whether a row is a title, or a header of unknown names that names the ids or is unlike the rest."""
+    """Whether a row is a title, or a header that names the ids or is a word above codes and phrases."""
     unlike_ids = _has_no_digit(cells) and not _has_no_digit(below[-1][:1])
     if MEDIA_SUFFIX.search(cells[0].strip()) and len(cells) > 1:
         return False
     if "".join(cells[1:]).strip():
         known = columns_of((cells[0].strip(),))
-        named = re.search(r"(?i)(?:\b|_)(?:id|name|clip|file|utterance|index|sample|nr|number)\b", cells[0])
-        numbered = len(below) > 1 and not any(_has_no_digit(row[:1]) for row in below)
-        terse = cells[1].strip().isalpha() and all(" " in row[-1].strip() for row in below[:2])
-        counted = all(row[0].strip().isdigit() for row in below) and " " not in cells[1].strip()
-        return bool(
-            known.id or known.recording or (unlike_ids and (named or (numbered and terse) or counted))
+        is_terse = " " not in cells[1].strip() and 2 * sum(" " in row[-1].strip() for row in below) > len(
+            below
         )
+        is_unlike = is_terse and not any(_is_word(row[0]) for row in below)
+        above_recordings = all(MEDIA_SUFFIX.search(row[0].strip()) for row in below)
+        is_header = above_recordings or (unlike_ids and (_NAMES_IDS.search(cells[0]) or is_unlike))
+        return bool(known.id or known.recording or is_header)
     has_space = " " in cells[0].strip() and (len(cells) == 1 or " " not in below[-1][0].strip())
     return has_space or cells[0].startswith(("#", "sep=")) or (unlike_ids and cells[0].istitle())
 
@@ -243,7 +300,7 @@ def _named(rows: Iterator[Cells], names: list[str], separator: str, path: Path) 
     columns = columns_of(tuple(names))
     width, text = len(names), columns.text or columns.hypothesis
     texts = {columns.text, columns.hypothesis}
-    decimals = [name for name in names if name not in texts | {columns.id}] if separator == ";" else []
+    decimals = [columns.offset, columns.end, columns.duration] if separator == ";" else []
     for line, cells in rows:
         if len(cells) != width:
             cells = _fitted(cells, width, separator if names[-1] in texts else None, path, line)

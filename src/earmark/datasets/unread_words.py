@@ -50,7 +50,7 @@ def refuse_unread_words(file: InputFile, found: Side) -> None:
 
 
 def refuse_printed_values(file: InputFile, found: Side, format_name: str) -> None:
-    """Refuses rows whose texts are mostly lists, objects or bytes that a program printed, as `['a b']` is."""
+    """Refuses texts that are mostly lists, objects or bytes that a program printed, as `['a b']` is."""
     texts = {at: text for at, clip in enumerate(found.clips[:20]) if (text := plain(clip.reference))}
     printed = [at for at, text in texts.items() if _PRINTED_VALUE.fullmatch(text)]
     if 2 * len(printed) > len(texts):

@@ -8,7 +8,7 @@ from pathlib import Path
 from earmark.config.reading import ReadingConfig
 from earmark.config.system_spec import FILE_BACKEND, SystemSpec, last_options
 from earmark.datasets.dataset import read_options, some
-from earmark.datasets.pairing import among_recordings
+from earmark.datasets.pairing import hypotheses_of_recordings
 from earmark.datasets.row_fields import working_time
 from earmark.datasets.sources import NamedSource, read_systems
 from earmark.errors import InputError
@@ -69,7 +69,7 @@ def read_file_systems(
         for name, side in read_systems(
             [NamedSource(spec.name, Path(spec.model).expanduser())], options
         ).items():
-            rows, notes = among_recordings(side, clips, options)
+            rows, notes = hypotheses_of_recordings(side, clips, reading, options)
             found = {clip.id: row for clip, row in zip(clips, rows, strict=True) if row}
             transcripts = {key: row.reference for key, row in found.items() if row.reference is not None}
             seconds = {key: time for key in transcripts if (time := working_time(found[key]))}

@@ -336,4 +336,5 @@ def test_pandas_series_pair_by_their_ids_and_an_empty_cell_is_missing():
 
 
 def test_a_file_name_given_as_text_is_pointed_out(write):
-    assert "give Path('r.txt')" in pair_transcripts(str(write("r.txt", "a")), ["a"]).notes[0]
+    with pytest.raises(InputError, match=r"Give Path\('r\.txt'\)"):
+        pair_transcripts(str(write("r.txt", "a")), ["a"])

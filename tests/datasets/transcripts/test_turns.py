@@ -96,6 +96,8 @@ def test_turns_whose_order_is_unclear_are_refused(write, content, message):
 
 def workbook(**sheets):
     def cell(value):
+        if isinstance(value, bytes):
+            return value.decode()
         return (
             f'<c t="inlineStr"><is><t>{value}</t></is></c>'
             if isinstance(value, str)
@@ -116,6 +118,8 @@ def workbook(**sheets):
         )
         archive.writestr("xl/_rels/workbook.xml.rels", f"<Relationships>{links}</Relationships>")
         book = f'<Relationship Id="b" Type="{kind}/officeDocument" Target="xl/workbook.xml"/>'
+        formats = "".join(f'<xf numFmtId="{number}"/>' for number in (0, 9, 20))
+        archive.writestr("xl/styles.xml", f"<styleSheet><cellXfs>{formats}</cellXfs></styleSheet>")
         archive.writestr("_rels/.rels", f"<Relationships>{book}</Relationships>")
         for n, name in numbered:
             rows = "".join(f"<row>{''.join(map(cell, row))}</row>" for row in sheets[name])
@@ -135,3 +139,21 @@ def test_a_workbook_is_a_table(write):
         texts(write("a.xlsx", workbook(May=headed, June=headed)))
     with pytest.raises(InputError, match="not a workbook"):
         texts(write("a.xlsx", "id,text"))
+
+
+@pytest.mark.parametrize(
+    ("cell", "value"),
+    [
+        ('s="1"><v>0.5</v>', "0.5"),
+        ('s="1"><v>1</v>', "1"),
+        ('s="2"><v>0.4375</v>', "10:30:00"),
+        ('t="e"><f>-yes</f><v>#NAME?</v>', "#NAME?"),
+    ],
+)
+def test_a_text_that_excel_converted_is_refused(write, read, cell, value):
+    row = ["a", f'<c r="B2" {cell}</c>'.encode(), 5]
+    content = workbook(Calls=[["id", "text", "noise"], row])
+    with pytest.raises(InputError, match=r"line 2: Excel has turned .*--reference-format table"):
+        read(content, "a.xlsx")
+    assert read(content, "a.xlsx", format="table").text == value
+    assert read(workbook(Calls=[["id", "noise", "text"], row]), "a.xlsx").text == "5"

@@ -81,7 +81,7 @@ def _cues(lines: list[str], path: Path) -> list[Caption]:
     cues: list[Caption] = []
     for (index, start, end), (following, _, _) in pairwise([*timings, (len(lines), 0.0, 0.0)]):
         body = lines[index + 1 : following]
-        raw = _payload(_without_next_name(body, is_srt) if following < len(lines) else body, is_srt)
+        raw = _payload(_without_next_name(body, is_srt, numbered) if following < len(lines) else body, is_srt)
         if is_srt and _UNTIMED_CUE.search("\n".join(body).rstrip()):
             raise InputError("is followed by a numbered cue that has no times.", path, index + 1)
         voices = _by_voice(raw)
@@ -122,12 +122,15 @@ def _shown(payload: str) -> str:
     return re.sub("[\u200e\u200f]", "", text)
 
 
-def _without_next_name(body: list[str], is_srt: bool) -> list[str]:
+def _without_next_name(body: list[str], is_srt: bool, numbered: bool) -> list[str]:
     """Drops the next cue's number or name from the end of this one's lines."""
     if is_srt:
         last = max((index for index, line in enumerate(body) if line.strip()), default=0)
         return body[:last] if body and body[last].strip().isdigit() else body
-    return body[:-1] if len(body) > 1 and body[-1].strip() and not body[-2].strip() else body
+    is_name = (
+        len(body) > 1 and body[-1].strip() and (not body[-2].strip() or (numbered and body[-1].isdigit()))
+    )
+    return body[:-1] if is_name else body
 
 
 def _payload(body: list[str], is_srt: bool) -> str:

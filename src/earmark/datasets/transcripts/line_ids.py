@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import dropwhile
+from itertools import dropwhile, pairwise
 
 from earmark.datasets.columns import columns_of
 from earmark.datasets.ids import MEDIA_SUFFIX
@@ -12,11 +12,12 @@ LONG_LIST = 10
 """Few people read out so many numbered lines."""
 
 _CODE = re.compile(
-    r"(?=.*[\d_])(?!\d+(?:st|nd|rd|th|s|am|pm)$)[A-Za-z0-9](?:[\w./@+#-]*[A-Za-z0-9])?|[^\W\d_][\w./-]*\d"
+    r"(?=.*[\d_])(?![\d.]+(?:st|nd|rd|th|s|am|pm)$)[A-Za-z0-9](?:[\w./@+#-]*[A-Za-z0-9])?|[^\W\d_][\w./-]*\d"
 )
 _NUMBER = re.compile(r"[\d.,/-]+")
 _USUAL_ID = re.compile(r"(?i:utt)\w*\d|(?:u|id|clip|seg|sample)[-_]?\d+|\d+(?:[-_]\d+)+[-_]\d{4}|\w+_\d{2,}")
 _NEVER_SPOKEN = re.compile(rf"_|^[a-z].*\d$|^0\d+$|^(?=.{{7}}).*\d{{3}}|{MEDIA_SUFFIX.pattern}")
+_CALL_SIGN = re.compile(r"(?i)([a-z]{2,3})[1-9]\d{0,3}[a-z]{0,2}")
 _FIRST_CELL = re.compile(r'(?![\d.]+,[\d ])"?([^\s|,;"]+)"? ?[|,;]')
 _TWO_CELLS = re.compile(r"[^\t:]{1,200}\t(?!\d+:\d)|\S+$")
 
@@ -52,8 +53,28 @@ def look_like_ids(words: Sequence[str], stem: str = "") -> bool:
 
 
 def are_never_spoken(ids: Sequence[str]) -> bool:
-    """Whether most are like `utt1`, `a_b`, `007` or `a.wav`, and unlike `Q1`, `250g` or `3`."""
+    """Whether most are like `utt1`, `a_b`, `007` or `a.wav`, and unlike `Q1`, `250g`, `3` or call signs."""
+    signs = [sign[1] for own in ids if (sign := _CALL_SIGN.fullmatch(own))]
+    if 2 * len(signs) > len(ids) and (len(set(signs)) > 1 or signs[0].isupper()):
+        return all(map(_USUAL_ID.fullmatch, ids))
     return 2 * sum(bool(_NEVER_SPOKEN.search(own) or _USUAL_ID.fullmatch(own)) for own in ids) > len(ids)
+
+
+def is_series(ids: Sequence[str]) -> bool:
+    """Whether the ids count up, as `Q1, Q2` or `A1, A2, B1` do and call signs and amounts do not.
+
+    A long list may also be shuffled, or be sorted and have gaps.
+    """
+    numbered = [re.fullmatch(r"(.*?)(\d{1,9})\D*", own) for own in ids]
+    parts = [(each[1], int(each[2])) for each in numbered if each]
+    if len(ids) >= LONG_LIST:
+        if parts == sorted(parts) or list(ids) == sorted(ids):
+            return True
+        parts.sort()
+    return all(
+        number == last + 1 or (name != before and number <= 1)
+        for (before, last), (name, number) in pairwise(parts)
+    )
 
 
 def is_table(file: InputFile) -> bool:

@@ -61,7 +61,7 @@ def read_meeting(text: str, file: InputFile) -> Side | None:
     is_meeting = layout == "meeting"
     if not (
         is_meeting
-        or re.search(r"[:：]|\d;\d|(?im:^\[ ?(?:\d|speaker))", text)
+        or re.search(r"[:：]|\d;\d|(?im:^(?:[\[(<] ?(?:\d|speaker)|\d+\.\d+(?:s| ?--)))", text)
         or _NUMBERED_ALONE.search(text)
     ):
         return None
@@ -83,6 +83,8 @@ def read_meeting(text: str, file: InputFile) -> Side | None:
 
     lines = _without_notices(lines, speakers, stamped)
     title = 0 if layout == "untitled" else _title_length(lines, speakers, stamped)
+    if layout == "marked":
+        title = title or _first_turn(lines, speakers)
     body = _without_chapters(lines[title:]) if layout == "youtube" else lines[title:]
     transcript = transcript_of_turns(_turns(body, speakers))
     if title and not transcript:
@@ -94,10 +96,6 @@ def read_meeting(text: str, file: InputFile) -> Side | None:
     left_out += ["time stamps"] * stamped + [f"the heading '{line.text[:40]}'" for line in lines[:title][:1]]
     note = f"{file.path.name}: not counted as speech: {'; '.join(left_out)}."
     found = Side.whole(file.path, transcript, [note])
-    if not (stamped or is_meeting or take_turns([label for label in labels if label in speakers])):
-        found.unsure_labels[file.path] = {
-            label: line_of(label, text) for label in speakers if not NUMBERED.fullmatch(label)
-        }
     if not layout:
         found.second_readings[file.path] = list(_second_readings(lines, title, speakers, file, text))
     return found
@@ -106,21 +104,37 @@ def read_meeting(text: str, file: InputFile) -> Side | None:
 def _second_readings(
     lines: list[_MeetingLine], title: int, speakers: set[str], file: InputFile, text: str
 ) -> Iterator[SecondReading]:
-    """The text with each part of its title as speech, without chapter titles, and with more speakers."""
-    flag, body = file.options.flag("format"), lines[title:]
+    """The text with its title taken the other way, without chapter titles, and with other speakers."""
+    flag, body, path = file.options.flag("format"), lines[title:], file.path
+    names = sorted(label for label in speakers if not NUMBERED.fullmatch(label))
+    turns = [line.label for line in lines if line.text and line.label in speakers]
+    if names and not take_turns(turns) and not any(line.stamp for line in lines):
+        problem = f"has labels that the other side has as words: {some(names)}."
+        fix = f"Add {flag} meeting if they are speakers, or {flag} prose if they were said."
+        line = min(line_of(name, text) for name in names)
+        yield SecondReading(_speech(body, speakers.difference(names)), path, line, f"{problem} {fix}")
     # Speech may follow a true title, so its last line is also tried alone.
     for first in sorted({0, title - 1}) if title else ():
         opening = lines[first].text[:40]
         problem = f"has words above its first turn that the other side has too: '{opening}'."
         fix = f"Add {flag} untitled if they were said, or {flag} text if they are a title."
-        yield SecondReading(_speech(lines[first:], speakers), line_of(opening, text), f"{problem} {fix}")
+        yield SecondReading(
+            _speech(lines[first:], speakers), path, line_of(opening, text), f"{problem} {fix}"
+        )
+    if not title and (first := _first_turn(lines, speakers)):
+        opening = lines[0].text[:40]
+        problem = f"has words above its first turn that the other side lacks: '{opening}'."
+        fix = f"Add {flag} marked to leave them out, or {flag} untitled if they were said."
+        yield SecondReading(
+            _speech(lines[first:], speakers), path, line_of(opening, text), f"{problem} {fix}"
+        )
     chapters = [] if speakers else _chapters(body)
     if chapters and 2 * len(chapters) <= sum(bool(line.stamp) for line in body):
         opening = body[chapters[0]].text[:40]
         problem = f"has lines with no time stamp that the other side lacks, such as '{opening}'."
         fix = f"Add {flag} youtube if they are chapter titles, or {flag} text if they were said."
         second = _speech(_without_chapters(body), speakers)
-        yield SecondReading(second, line_of(opening, text), f"{problem} {fix}")
+        yield SecondReading(second, path, line_of(opening, text), f"{problem} {fix}")
     if doubtful := doubtful_labels([line.label for line in body], speakers):
         yield labels_reading(_speech(body, speakers | doubtful), doubtful, file, text, "text")
 
@@ -208,6 +222,10 @@ def _without_notices(lines: list[_MeetingLine], speakers: set[str], stamped: boo
     return lines
 
 
+def _first_turn(lines: list[_MeetingLine], speakers: set[str]) -> int:
+    return next((at for at, line in enumerate(lines) if line.stamp or line.label in speakers), 0)
+
+
 def _title_length(lines: list[_MeetingLine], speakers: set[str], stamped: bool) -> int:
     """How many lines are a title: all above a first stamp of zero, or else the few above the first turn.
 
@@ -224,7 +242,7 @@ def _title_length(lines: list[_MeetingLine], speakers: set[str], stamped: bool) 
         is_worded = _SENTENCE_END.search(text) or re.match("[a-z]+ ", text)
         return is_long or bool(is_worded and not _LENGTH.fullmatch(text))
 
-    first = next((at for at, line in enumerate(lines) if line.stamp or line.label in speakers), 0)
+    first = _first_turn(lines, speakers)
     # Where only stamps mark the turns, what stands above a late one is speech.
     is_late = not speakers and first and (stamp := lines[first].stamp) and stamp.start >= 5
     return (

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from earmark.datasets.dataset import Side, line_of
+from earmark.datasets.dataset import ReadOptions, Side, line_of, some
 from earmark.datasets.ids import settle_ids
 from earmark.datasets.input_file import InputFile
 from earmark.datasets.transcripts.line_ids import (
@@ -13,12 +13,14 @@ from earmark.datasets.transcripts.line_ids import (
     first_words,
     has_a_tab_on_each_line,
     is_code,
+    is_series,
     look_like_ids,
 )
 from earmark.datasets.transcripts.meetings import OTTER_NOTICE, read_meeting
 from earmark.datasets.transcripts.speaker_labels import NUMBERED
 from earmark.errors import InputError
 from earmark.records import Clip
+from earmark.transcript import Transcript
 
 # `a1.wav: text` and `1. text`
 _MARKED_ID = re.compile(r"\s*(\d+(?=[.)](?:\s|$))|[^\s:：]+(?=[:：](?!\d))).\s*")
@@ -27,6 +29,7 @@ _TIMIT = re.compile(r"0 \d{4,7} (?=\D.*\s*\Z)")
 _TIMED_LABEL = re.compile(r"(?:\S+ +(?=\d+\.\d+ +\d+\.\d+ ))?(\d+(?:\.\d+)?) +(\d+(?:\.\d+)?) +[^\d\s]")
 _MARKDOWN = re.compile(
     r"(?m)^#+ +|\{#[^{}\n]*\} *$|\*\*|__|`|\\(?=[^\w\s]|$)|^[*_](?=\S.*[*_] *$)|(?<=\S)[*_] *$|^---+ *$"
+    r"|!\[[^\[\]]*\]\([^()]*\)|(?<=\])\(https?://[^()]*\)|^[-*] (?=\[\d)"
 )
 
 
@@ -38,6 +41,8 @@ def read_text_file(file: InputFile) -> Side:
         return Side.whole(path, text[numbers.end() :].strip(), [note])
     if file.suffix in (".md", ".markdown"):
         return _read_markdown(file)
+    if file.options.format == "marked":
+        return read_turns(file)
     lines = _lines(file)
     if path.name == "text" or path.name.endswith(".trans.txt"):
         return read_id_lines(lines, path)
@@ -60,7 +65,7 @@ def read_prose(file: InputFile) -> Side:
 
 
 def read_turns(file: InputFile) -> Side:
-    """Reads a text that the user names as a meeting, as one without a title, or as YouTube's."""
+    """Reads a text that the user names as a meeting, with or without a title or marks, or as YouTube's."""
     return read_meeting(file.text, file) or _without_otters_notice(file) or read_prose(file)
 
 
@@ -100,7 +105,19 @@ def with_ids_weighed(rows: Side, file: InputFile) -> Side | None:
     """
     ids = [clip.id for clip in rows.clips[:100]]
     rows.unsure_ids = len(ids) > 1 and not are_never_spoken(ids)
-    return None if rows.unsure_ids and file.options.one_recording and len(ids) < LONG_LIST else rows
+    if not (rows.unsure_ids and file.options.one_recording):
+        return rows
+    if len(ids) >= LONG_LIST and not is_series(ids):
+        raise unclear_ids(f"starts its lines with {some(ids)}", file.path, rows.lines[0], file.options)
+    return rows if len(ids) >= LONG_LIST else None
+
+
+def unclear_ids(doubt: str, path: Path | None, line: int, options: ReadOptions) -> InputError:
+    """The refusal of a text whose first words may be ids or speech."""
+    flag = options.flag("format")
+    return InputError(
+        f"{doubt}. Add {flag} kaldi if those are ids, or {flag} prose if they were said.", path, line
+    )
 
 
 def _without_otters_notice(file: InputFile) -> Side | None:
@@ -152,9 +169,8 @@ def _refuse_unnamed_columns(file: InputFile) -> None:
     rows = [line for line in head if line[0] != "#"]
     spans = [(float(own[1]), float(own[2])) for line in rows if (own := _TIMED_LABEL.match(line))]
     if len(spans) == len(rows) > 1 and spans == sorted(spans) and all(start < end for start, end in spans):
-        problem = (
-            f"starts each line with two times. Save it as a table, or add {flag} prose if they were said."
-        )
+        fix = f"Add {flag} marked to leave them out, or {flag} prose if they were said."
+        problem = f"starts each line with two times. {fix}"
     elif has_a_tab_on_each_line(head) and (len(head) > 1 or re.match(r"\w+\t", head[0])):
         problem = f"has a tab on each line. Add {flag} table if ids stand before it, or {flag} prose."
     else:
@@ -165,10 +181,12 @@ def _refuse_unnamed_columns(file: InputFile) -> None:
 def _read_markdown(file: InputFile) -> Side:
     """Reads the text without Markdown's marks. A first heading is a title, unless it opens a turn."""
     body = re.sub(r"\A---\n[a-z_-]+:.*\n(?:.*\n)*?---\n", "", file.text)  # Front matter.
-    text = _MARKDOWN.sub("", body)
-    if found := read_meeting(text, file):
+    found = read_meeting(_MARKDOWN.sub("", body), file)
+    if found and isinstance(found.texts[0], Transcript):
         return found
-    if not (title := re.match(r"\s*# (.*)", body)):
-        return Side.whole(file.path, text.strip())
-    note = f"{file.path.name}: the heading '{title[1][:40]}' is not counted as speech."
-    return Side.whole(file.path, _MARKDOWN.sub("", body[title.end() :]).strip(), [note])
+    title = re.match(r"\s*# (.*)", body)
+    text = _MARKDOWN.sub("", body[title.end() if title else 0 :]).strip()
+    found = read_meeting(text, file) or Side.whole(file.path, text)
+    if title:
+        found.notes.append(f"{file.path.name}: the heading '{title[1][:40]}' is not counted as speech.")
+    return found

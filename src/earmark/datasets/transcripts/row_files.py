@@ -6,7 +6,7 @@ from itertools import chain, islice
 from earmark.datasets.dataset import Side
 from earmark.datasets.input_file import InputFile
 from earmark.datasets.row_fields import with_numbers
-from earmark.datasets.tables import table_rows
+from earmark.datasets.tables import table_of
 from earmark.datasets.transcripts.plain_text import read_prose, with_ids_weighed
 from earmark.datasets.transcripts.rows import read_transcript_rows
 from earmark.datasets.transcripts.tab_lists import read_tab_list
@@ -21,13 +21,12 @@ def read_json(file: InputFile) -> Side:
 
 def read_table(file: InputFile) -> Side:
     """Reads CSV, TSV, a workbook, or a text file that holds a table."""
-    notes: list[str] = []
-    rows = table_rows(file, notes)
+    rows, separator, unsure_header = table_of(file)
     first = list(islice(rows, 1))
     found = (read_tab_list(file, first[0]) if first else None) or with_numbers(
-        read_transcript_rows(chain(first, rows), file.path, file.options)
+        read_transcript_rows(chain(first, rows), file.path, file.options), separator
     )
-    found.notes += notes
+    found.unsure_header = unsure_header
     # A comma follows spoken words too, and word processors put a tab after the number in a list.
     if file.suffix in (".csv", ".tsv", ".xlsx") or file.options.format or not _IN_PROSE.match(file.head[-1]):
         return found

@@ -77,7 +77,9 @@ def labels_reading(text: Text, labels: set[str], file: InputFile, written: str, 
     flag = file.options.flag("format")
     problem = f"has labels that the other side lacks: {some(sorted(labels))}."
     fix = f"Add {flag} meeting if they are speakers, or {flag} {layout} if they were said."
-    return SecondReading(text, min(line_of(label, written) for label in labels), f"{problem} {fix}")
+    return SecondReading(
+        text, file.path, min(line_of(label, written) for label in labels), f"{problem} {fix}"
+    )
 
 
 def take_turns(labels: Sequence[str | None]) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from earmark.datasets.times import CLOCK, parse_seconds
 from earmark.datasets.transcripts.speaker_labels import NUMBERED, is_name, split_label
@@ -13,7 +13,9 @@ from earmark.transcript import Seconds
 _TIME = rf"(?:\d\d[:;]\d\d[:;]\d\d[:;]\d\d\b|(?![1-9]\d*:\d(?![\d:]|\.\d)){CLOCK})"
 _SPAN = rf"(?P<start>{_TIME})(?: ?[AP]M)?(?: ?(?:-->|[-–,~]) ?(?P<end>{_TIME}))?"
 _TIME_FIRST = re.compile(rf"[\[(]?{_SPAN}(?:\|[^\]]*(?=\]))?[\])]?(?:\s+[-–|]\s+|:?\s+|:?$|(?<=\.\d\d\]))")
-_SECONDS_FIRST = re.compile(r"\[ ?(?P<start>\d+\.\d+)s? ?(?:-+>?|–) ?(?P<end>\d+\.\d+)s?\]\s*")
+_SECONDS_FIRST = re.compile(
+    r"(?=[\[(]|[\d.]+(?:s| ?--))[\[(]? ?(?P<start>\d+\.\d+)s? ?(?:-+>?|[–,]) ?(?P<end>\d+\.\d+)s?[\])]?:?\s*"
+)
 _NAME_FIRST = re.compile(
     rf"(?P<name>[^\s:][^:\t]{{0,100}}?)(?P<gap>:? ?[\[(]|\s{{1,9}}){_SPAN}[\])]?"
     r"(?::(?!\d)\s*|\t|$|(?<=:\d\d:\d\d) {2,})"
@@ -22,6 +24,8 @@ _IN_SPEECH = re.compile(rf"(?i)\[(?:inaudible |crosstalk )?{_SPAN}\]|#{CLOCK}(?:
 _IN_ROUND_BRACKETS = re.compile(rf"\(({CLOCK})\)(?= \w)")
 _AFTER_LABEL = re.compile(rf"^\({_SPAN}\)")
 _FIRST_MINUTE: Seconds = 60
+
+_Layout: TypeAlias = Literal["alone", "before a label", "before a dash", "before words", "after a name"]
 
 
 class Stamp(NamedTuple):
@@ -32,7 +36,9 @@ class Stamp(NamedTuple):
     name: str | None
     rest: str
     """The line after it."""
-    layout: Literal["set off", "alone", "before a label", "before words", "after a name"]
+    layout: _Layout
+    is_set_off: bool
+    """It is written as no spoken time is."""
 
 
 def find_stamps(lines: list[str]) -> list[Stamp | None]:
@@ -45,14 +51,12 @@ def find_stamps(lines: list[str]) -> list[Stamp | None]:
     found = _without_odd_names(found)
     layouts = defaultdict(list)
     for stamp in filter(None, found):
-        layouts[stamp.layout].append(stamp)
-    layout, commonest = max(layouts.items(), key=lambda item: len(item[1]), default=("", []))
-    is_series = "set off" in layouts or _is_series(commonest, found[0] in commonest)
-    stamped = {"set off", layout} if is_series else set()
+        layouts[None if stamp.is_set_off else stamp.layout].append(stamp)
+    layout, commonest = max(layouts.items(), key=lambda item: len(item[1]), default=(None, []))
+    stamped = {layout} if None in layouts or _is_series(commonest, found[0] in commonest) else set()
     # Beside stamps that are set off, the same layout with a later time is one too: `0:59`, then `1:02`.
-    for stamp in layouts.get("set off", ()):
-        stamped |= {_layout_of(stamp.name, stamp.rest)} - {"before words"}
-    return [stamp if stamp and stamp.layout in stamped else None for stamp in found]
+    stamped |= {stamp.layout for stamp in layouts.get(None, ())} - {"before words"}
+    return [stamp if stamp and (stamp.is_set_off or stamp.layout in stamped) else None for stamp in found]
 
 
 def without_inner_stamps(speech: str) -> str:
@@ -84,7 +88,7 @@ def _time_first(line: str) -> Stamp | None:
     start = match["start"]
     is_padded = start[0] == "0" and " - " in match[0]
     has_seconds = len(re.findall("[:;]", start)) > 1
-    is_bracketed = line[0] == "[" or line == f"({start})"
+    is_bracketed = match.re is _SECONDS_FIRST or line[0] == "[" or line == f"({start})"
     return _stamp(match, None, is_bracketed or "-->" in match[0] or has_seconds or is_padded)
 
 
@@ -102,16 +106,12 @@ def _name_first(line: str) -> Stamp | None:
 def _stamp(match: re.Match[str], name: str | None, set_off: bool) -> Stamp:
     rest = match.string[match.end() :]
     end = stamp_seconds(match["end"]) if match["end"] else None
-    layout = "set off" if set_off else _layout_of(name, rest)
-    return Stamp(stamp_seconds(match["start"]) or 0.0, end, name, rest, layout)
-
-
-def _layout_of(
-    name: str | None, rest: str
-) -> Literal["alone", "before a label", "before words", "after a name"]:
-    if name:
-        return "after a name"
-    return "alone" if not rest else "before a label" if split_label(rest)[0] else "before words"
+    layout: _Layout = "before a label" if split_label(rest)[0] else "before words"
+    if name or not rest:
+        layout = "after a name" if name else "alone"
+    elif layout == "before words" and match[0].rstrip()[-1] in "-–|":
+        layout = "before a dash"
+    return Stamp(stamp_seconds(match["start"]) or 0.0, end, name, rest, layout, set_off)
 
 
 def _without_odd_names(found: list[Stamp | None]) -> list[Stamp | None]:
@@ -131,14 +131,14 @@ def _without_odd_names(found: list[Stamp | None]) -> list[Stamp | None]:
     for place, (at, stamp) in enumerate(headings, 1):
         name = str(stamp.name)
         in_order = times[place - 1] <= stamp.start <= times[place + 1]
-        fits = stamp.layout == "set off" or (in_order and len(name.split()) < 3 and is_name(name.title()))
+        fits = stamp.is_set_off or (in_order and len(name.split()) < 3 and is_name(name.title()))
         if is_name(name) or (fits and at in opening and len(opening) > 1):
             names.add(name)
     return [None if stamp and stamp.name and stamp.name not in names else stamp for stamp in found]
 
 
 def _is_heading(stamp: Stamp | None) -> bool:
-    return bool(stamp and stamp.name and (stamp.layout == "set off" or is_name(stamp.name)))
+    return bool(stamp and stamp.name and (stamp.is_set_off or is_name(stamp.name)))
 
 
 def _is_series(stamps: list[Stamp], opens_file: bool) -> bool:
@@ -148,7 +148,7 @@ def _is_series(stamps: list[Stamp], opens_file: bool) -> bool:
     if stamps[0].start < _FIRST_MINUTE:
         return True
     match stamps[0].layout:
-        case "before words":
+        case "before words" | "before a dash":
             return False  # `10:30 is too late`
         case "after a name":
             return opens_file or len({stamp.name for stamp in stamps}) < len(stamps)  # `John 3:16`

@@ -9,6 +9,7 @@ from unicodedata import normalize
 from earmark.datasets.columns import column_named, units_in_a_second
 from earmark.datasets.dataset import Side
 from earmark.datasets.manifests import Entry
+from earmark.datasets.time_units import is_too_fast, is_too_slow
 from earmark.datasets.transcripts.time_stamps import stamp_seconds
 from earmark.datasets.transcripts.turn_times import Turn, transcript_of_turns
 from earmark.errors import InputError
@@ -63,12 +64,17 @@ def _turns(table: list[Entry], path: Path, is_hypothesis: bool) -> list[Turn]:
 
 
 def _is_whispers(table: list[Entry]) -> bool:
-    """Whether it is Whisper's table, in milliseconds: just its columns, and 100 or more whole units a row."""
-    ends = [str(row.get("end")) for _, row, _ in table]
-    is_whole = [name for name in table[0][1] if name != "speaker"] == ["start", "end", "text"] and all(
-        end.isdecimal() for end in ends
+    """Whether it is Whisper's table: just its columns, and whole numbers that fit speech as milliseconds."""
+    rows = [row for _, row, _ in table if row.get("text")]
+    if [name for name in table[0][1] if name != "speaker"] != ["start", "end", "text"] or not all(
+        f"{row.get('start')}{row.get('end')}".isdecimal() for row in rows
+    ):
+        return False
+    texts, length = (
+        [str(row["text"]) for row in rows],
+        sum(int(row["end"] or 0) - int(row["start"] or 0) for row in rows),
     )
-    return is_whole and float(ends[-1]) - (_seconds(table[0][1], "start", 1) or 0) >= 100 * len(table)
+    return is_too_slow(texts, length) and not is_too_fast(texts, length / 1000)
 
 
 def _cell(row: dict[str, Any], name: str) -> str | None:

@@ -95,7 +95,8 @@ def _speaker(item: Json) -> str | None:
 def _times(item: Json) -> tuple[object, object]:
     if "end_ms" in item:
         return item["start_ms"] / 1000, item["end_ms"] / 1000
-    return item.get("start", item.get("start_time")), item.get("end", item.get("end_time"))
+    start = item.get("start", item.get("start_time"))
+    return start, None if start is None else item.get("end", item.get("end_time"))
 
 
 def _confidence(word: Json) -> object:

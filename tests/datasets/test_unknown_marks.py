@@ -1,0 +1,108 @@
+"""Layouts that no reader knows: their marks are refused, and never scored as speech."""
+
+import json
+
+import pytest
+
+from earmark.config.reading import ReadingConfig
+from earmark.datasets.pairing import pair_transcripts
+from earmark.datasets.parts import rough_words
+from earmark.errors import InputError
+
+SPEECH = ["Good morning to you.", "20 came today.", "Well, let us start.", "That is fine."]
+SPOKEN = " ".join(SPEECH)
+
+
+def laid_out(line):
+    return "\n".join(
+        line.format(text=text, at=at, name=["Ann Lee", "Bo Kim"][at % 2]) for at, text in enumerate(SPEECH)
+    )
+
+
+def said(reference, hypothesis, **flags):
+    paired = pair_transcripts(reference, [hypothesis], reading=ReadingConfig(**flags))
+    return [word for clip in paired.clips for word in rough_words(clip.reference)]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", laid_out("{name}\n{text}\n")),
+        ("a.txt", laid_out("[00:0{at}] {name} - {text}")),
+        ("a.txt", laid_out("Start: {at}.5, End: {at}.9, Text: {text}")),
+        ("a.txt", laid_out("{name}: {text} (0:0{at})")),
+        ("a.txt", laid_out("Transcript: {text}\nConfidence: 0.9{at}")),
+        ("a.txt", f"Title: Sync\nLength: 3 min\n-----\n{SPOKEN}\n\nEND OF TRANSCRIPT"),
+        ("a.txt", "Use the arrow keys to move about.\n" + laid_out("{name}: {text}")),
+        ("a.txt", f"(Transcribed by Acme. Pay to remove this.)\n\n{SPOKEN}"),
+        ("a.srt", laid_out("1\n0:00:0{at},000 --> 0:00:0{at},500\n{name}\n{text}\n")),
+    ],
+)
+def test_marks_that_the_other_side_lacks_are_refused(write, name, content):
+    file = write(name, content)
+    for other in SPOKEN, write("lines.txt", "\n".join(SPEECH)):
+        with pytest.raises(InputError, match=r"line \d+: .*--reference-format marked"):
+            said(file, other)
+    with pytest.raises(InputError, match="--hypothesis-format marked"):
+        said(SPOKEN, file)
+    assert said(file, SPOKEN, reference_format="marked") == rough_words(SPOKEN)
+    assert len(said(file, SPOKEN, reference_format="text")) > len(rough_words(SPOKEN))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", laid_out("start={at}.5s stop={at}.9s {text}")),
+        ("a.txt", laid_out("{name} 00:00:0{at} {text}")),
+        ("a.json", json.dumps({"text": laid_out("Speaker {at}: {text}")})),
+        ("a.tsv", laid_out("u{at}\tSpeaker 1: {text}")),
+    ],
+)
+def test_marks_that_nobody_says_are_refused_though_both_sides_have_them(write, name, content):
+    file = write(name, content)
+    with pytest.raises(InputError, match="marks that no reader knows"):
+        said(file, file)
+    assert said(file, file, reference_format="marked", hypothesis_format="marked") == rough_words(SPOKEN)
+
+
+@pytest.mark.parametrize(
+    ("content", "other"),
+    [
+        (laid_out("Um, {text}"), SPOKEN),
+        (laid_out("[noise] {text}"), SPOKEN),
+        (laid_out("Gate {at} - {text}"), laid_out("gate four {text}")),
+        (laid_out("New York {text}"), "new york good morning"),
+        ("Yeah\nwe did\nRight\nso we go", "we did so we go"),
+        ("And- we did.\nSo- we go.", "we did we go"),
+        ("Yeah\nOkay\nRight\nYeah", "okay"),
+    ],
+)
+def test_speech_that_is_as_regular_stays(write, content, other):
+    assert said(write("a.txt", content), other) == rough_words(content)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "{at}.00s - {at}.50s: {name}: {text}",
+        "({at}.00, {at}.50) {name}: {text}",
+        "{at}.00 --> {at}.50\n{name}: {text}\n",
+        "AL\n\n{name}\n0 minutes {at} seconds0:0{at}\n{name} 0 minutes {at} seconds\n{text}",
+    ],
+)
+def test_the_usual_ways_to_print_times_need_no_flag(read, line):
+    turns = read(laid_out(line), "a.txt").segments
+    assert [(turn.start, turn.speaker, turn.text) for turn in turns] == [
+        (at, ["Ann Lee", "Bo Kim"][at % 2], text) for at, text in enumerate(SPEECH)
+    ]
+
+
+def test_stamps_before_a_dash_go_on_after_the_first_minute(read):
+    turns = read(laid_out("{at}:00 - {name}\n  {text}\n"), "a.txt").segments
+    assert [(turn.start, turn.text) for turn in turns] == list(zip(range(0, 240, 60), SPEECH, strict=True))
+
+
+def test_numbered_cues_need_no_empty_line_between(read):
+    assert (
+        read("WEBVTT\n\n" + laid_out("{at}\n00:0{at}.000 --> 00:0{at}.500\n{text}"), "a.vtt").text == SPOKEN
+    )
