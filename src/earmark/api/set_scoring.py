@@ -17,6 +17,7 @@ from earmark.config.schema import Config
 from earmark.datasets.prediction_manifests import read_predictions
 from earmark.datasets.sets import SetSource
 from earmark.errors import InputError
+from earmark.execution.waiting import finished
 from earmark.records import BASE_CONDITION, RunRecord, SystemRecord
 from earmark.runfolder.data import RunData, open_run
 
@@ -46,7 +47,7 @@ def score_sets(jobs: Sequence[SetJob]) -> list[tuple[ScoredSet, bool]]:
     try:
         # `map` would cancel the waiting jobs after an error, which loky's shutdown reports with a traceback.
         futures = [pool.submit(_scored, job) for job in jobs]
-        return [future.result() for future in futures]
+        return [finished(future).result() for future in futures]
     finally:
         pool.shutdown(kill_workers=True)
 

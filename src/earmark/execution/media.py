@@ -15,6 +15,7 @@ from earmark.datasets.dataset import some
 from earmark.errors import InputError
 from earmark.execution.observer import Observer
 from earmark.execution.store import Store
+from earmark.execution.waiting import finished
 from earmark.hardware import usable_cores
 from earmark.records import Clip, Record
 from earmark.storage import file_digest, file_stamp
@@ -62,10 +63,12 @@ class Media:
         with ExitStack() as opened:
             advance = opened.enter_context(self._observer.task("Checking audio", len(paths)))
             threads = ThreadPoolExecutor(usable_cores())
-            opened.callback(threads.shutdown, wait=False)  # Ctrl-C must not wait for hours to be decoded.
+            # Ctrl-C must not wait for hours to be decoded.
+            opened.callback(threads.shutdown, wait=False, cancel_futures=True)
             for first in range(0, len(paths), _FILES_AT_ONCE):
                 batch = paths[first : first + _FILES_AT_ONCE]
-                for path, found in zip(batch, threads.map(self._examine, batch), strict=True):
+                for path, examining in [(path, threads.submit(self._examine, path)) for path in batch]:
+                    found = finished(examining).result()
                     advance(1)
                     if isinstance(found, InputError):
                         problems.append(str(found))

@@ -25,6 +25,7 @@ from earmark.execution.runner import StepRunner
 from earmark.execution.step_cache import StepCache
 from earmark.execution.steps import FinishedStep
 from earmark.execution.store import Store
+from earmark.execution.waiting import finished
 from earmark.prices import load_prices
 
 T = TypeVar("T")
@@ -114,12 +115,12 @@ class Workbench:
         with closing(loop), ThreadPoolExecutor(1) as thread:
             running = thread.submit(loop.run_until_complete, task)
             try:
-                return running.result()
+                return finished(running).result()
             finally:
                 while not running.done():  # A second Ctrl-C cuts the cleaning up short.
                     loop.call_soon_threadsafe(task.cancel)
                     with suppress(KeyboardInterrupt):
-                        running.exception()
+                        finished(running)
 
     async def _released_after(self, work: Awaitable[T]) -> T:
         try:

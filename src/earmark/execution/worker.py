@@ -53,7 +53,9 @@ class Worker:
                 stdout=subprocess.PIPE,
                 stderr=self._log,
                 env=os.environ | {"HF_HUB_DISABLE_TELEMETRY": "1"},
-                start_new_session=True,  # Ctrl-C goes to the driver alone, which then ends its workers.
+                # Ctrl-C goes to the driver alone, which then ends its workers. The second is for Windows.
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
         except OSError as error:
             raise SystemStopped(f"cannot start {model.interpreter} ({error.strerror})") from None
