@@ -1,4 +1,5 @@
 import json
+import sys
 from pathlib import Path
 
 import pytest
@@ -109,3 +110,13 @@ def test_a_run_leaves_what_other_commands_wrote_in_its_folder():
     for text in "first", "second":
         write({"report.md": text})
     assert contents() == {"talk.srt": "subtitles", "report.md": "second"}
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows cannot replace a file that is open")
+def test_a_file_that_is_open_elsewhere_leaves_the_old_run_whole():
+    old = {"a.csv": "old", "report.csv": "old", "z.csv": "old"}
+    write(old)
+    for name in old:
+        with (OUT / name).open("rb"), pytest.raises(earmark.InputError, match=f"{name}: is open"):
+            write(dict.fromkeys(old, "new"))
+        assert contents() == old

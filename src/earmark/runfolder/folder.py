@@ -3,8 +3,9 @@
 import hashlib
 import os
 import shutil
+import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import count
 from pathlib import Path
 from typing import Self
@@ -68,6 +69,7 @@ class OutputFolder:
                 raise InputError(
                     f"cannot be written to ({error.strerror}). Choose another -o.", path
                 ) from None
+            _refuse_open_files(path, taken)
             self._held = held.pop_all()
 
     def __enter__(self) -> Self:
@@ -123,8 +125,10 @@ class OutputFolder:
         With `replace_all`, these files are a run. An earlier run's unedited files go, unless their names
         start with one of `keep`.
         """
-        notes = keep_earlier_run(self.path, self._staging) if replace_all else []
         entries = set(entries_in(self.path))
+        names = list(_files_under(self._staging))
+        _refuse_open_files(self.path, {each.name for each in entries if replace_all}.union(names))
+        notes = keep_earlier_run(self.path, self._staging) if replace_all else []
         foreign = {
             entry for entry in entries if entry.source and self._source(entry.name) not in ("", entry.source)
         }
@@ -142,7 +146,7 @@ class OutputFolder:
                 not replace_all,
                 self._source(name),
             )
-            for name in _files_under(self._staging)
+            for name in names
         }
         # The journal is extended first, so that a crash below leaves no file unaccounted for.
         with self._journal.open("ab") as journal:
@@ -181,6 +185,18 @@ class OutputFolder:
     def _write_rows(self, name: str, rows: Iterable[object]) -> None:
         with self.stage(name).open("wb") as file:
             write_rows(file, rows)
+
+
+def _refuse_open_files(folder: Path, names: Iterable[str]) -> None:
+    """Raises if Windows would not let one of these files be replaced, which would leave half of a run."""
+    for name in names if sys.platform == "win32" else ():
+        try:
+            with suppress(FileNotFoundError):
+                (folder / name).replace(folder / name)
+        except PermissionError:
+            raise InputError(
+                "is open in another program. Close it, and run the same command again.", folder / name
+            ) from None
 
 
 def _files_under(folder: Path) -> Iterator[str]:
