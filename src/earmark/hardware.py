@@ -28,7 +28,9 @@ def usable_cores() -> int:
 
     Ray and batch schedulers state a process's share of the cores in OMP_NUM_THREADS.
     """
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    cores = os.cpu_count() or 1
+    if sys.platform == "linux":
+        cores = len(os.sched_getaffinity(0))
     share = os.environ.get("OMP_NUM_THREADS", "")
     return min(cores, int(share) or cores) if share.isdecimal() else cores
 

@@ -20,6 +20,7 @@ def is_local(model: str) -> bool:
     return (
         model.startswith((".", "/", "~"))
         or Path(model).is_absolute()
+        or "\\" in model  # No name on the hub has one.
         or ("/" in model and Path(model).exists())
     )
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import platform
 import re
-import shlex
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -112,8 +111,10 @@ class DeviceBackend(LocalBackend[DeviceOptionsT]):
         return interpreter(self.python, self.model, self.requirements)
 
     def _gpu_advice(self) -> str:
+        from earmark.backends.environments import shell_word
+
         assert self.gpu_library
-        remedy = self.gpu_library.remedy.format(python=shlex.quote(self._interpreter))
+        remedy = self.gpu_library.remedy.format(python=shell_word(self._interpreter))
         return f"the GPU cannot be used ({self.gpu_trial().problem}). To use it, {remedy}."
 
 

@@ -99,7 +99,7 @@ def check_interpreter(python: str, requirements: Sequence[str]) -> None:
     if missing:
         raise MissingRequirement(
             f"{python} lacks {' and '.join(missing)}. "
-            f"Run {shlex.quote(python)} -m pip install {_quoted([packages[name] for name in missing])}"
+            f"Run {shell_word(python)} -m pip install {_quoted([packages[name] for name in missing])}"
         )
 
 
@@ -160,6 +160,11 @@ def _uv(kind: str, folder: Path, *arguments: str) -> None:
             f"uv could not make an environment for {kind}: ({problem}). "
             "Check the network and the free space, or make one yourself and give it as python=PATH."
         )
+
+
+def shell_word(path: str) -> str:
+    """Quotes a path for a command that the user is told to type."""
+    return subprocess.list2cmdline([path]) if sys.platform == "win32" else shlex.quote(path)
 
 
 def _interpreter_in(environment: Path) -> Path:

@@ -17,5 +17,6 @@ def named_path(word: str) -> dict[str, Path] | None:
         return None
     path = os.path.expanduser(text)  # noqa: PTH111 - Path's raises for an unknown user
     # A missing file that looks like one is reported as a missing file, and not as an unknown key.
-    is_path = os.path.exists(path) or "/" in text or Path(text).suffix[1:].isalpha()  # noqa: PTH110
+    has_folder = "/" in text or os.sep in text
+    is_path = os.path.exists(path) or has_folder or Path(text).suffix[1:].isalpha()  # noqa: PTH110
     return {name: Path(path)} if is_path and not os.path.exists(word) else None  # noqa: PTH110
