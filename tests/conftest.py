@@ -18,6 +18,11 @@ os.environ["PYTHONPATH"] = os.pathsep.join([str(ROOT), sys.path[-1]])
 os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
 
 
+def pytest_runtest_setup(item):
+    if sys.platform == "win32" and item.get_closest_marker("posix"):
+        pytest.skip("not for Windows")
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of real audio and transcripts."""

@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.pages import ROOT
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-in Pythons are shell scripts")
+pytestmark = pytest.mark.posix
 
 # Answers the version check as that version would, and makes an environment out of itself.
 PYTHON = """#!/bin/sh

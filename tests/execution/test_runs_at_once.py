@@ -1,6 +1,5 @@
 """Runs that share a cache do each step once between them."""
 
-import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from threading import Event
@@ -57,7 +56,7 @@ def test_the_steps_of_a_killed_run_are_taken_over():
     with MockService(fault=held_until(killed)) as service:
         driver = start_earmark("run", manifest, "-s", service.system(), "-o", "out")
         wait_until(lambda: service.requests)
-        driver.send_signal(signal.SIGKILL)
+        driver.kill()
         driver.communicate()
         killed.set()
         assert [plain(each.transcript) for each in attempts_on(manifest, service.system())] == TEXTS

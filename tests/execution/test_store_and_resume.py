@@ -66,8 +66,10 @@ def test_a_run_larger_than_the_spool_gives_the_same_transcripts(monkeypatch):
     assert len(logged("log.txt", "load")) == 3
 
 
-@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
-def test_a_stopped_run_leaves_no_worker_and_redoes_only_what_was_in_flight(stop):
+@pytest.mark.posix
+@pytest.mark.parametrize("name", ["SIGKILL", "SIGINT", "SIGTERM"])
+def test_a_stopped_run_leaves_no_worker_and_redoes_only_what_was_in_flight(name):
+    stop = signal.Signals[name]
     command = ["run", write_manifest("set", TEXTS), "-s", f"{LOGGED}&sleep=0.1", "-o", "out", "--no-plot"]
     driver = start_earmark(*command)
     wait_until(lambda: len(logged("log.txt", "heard")) >= 4)

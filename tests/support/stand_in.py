@@ -1,7 +1,6 @@
 """The `tones:` back end, a plug-in that every test can use. Its options plant faults."""
 
 import os
-import signal
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,7 +44,7 @@ class TonesBackend(LocalBackend):
         options, heard = self.options, hear(audio)
         words = heard.text.split()
         if options.crash_on in words:
-            os.kill(os.getpid(), signal.SIGKILL)
+            os.kill(os.getpid(), 9)  # SIGKILL, which has no name on Windows.
         if options.raise_on in words:
             raise ValueError(f"cannot bear {options.raise_on}")
         time.sleep(3600 if options.hang_on in words else options.sleep)

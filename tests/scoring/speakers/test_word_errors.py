@@ -12,6 +12,7 @@ from tests.support.conversations import scored, stm, turns
 
 
 @pytest.mark.slow
+@pytest.mark.posix
 @given(turns("ABC"), turns("wxyz"))
 def test_totals_equal_meetevals(reference, hypothesis):
     import meeteval
