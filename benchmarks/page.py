@@ -81,16 +81,21 @@ def page_speed(work: str, folder: Path) -> Iterator[Figure]:
 
 
 def clicks() -> Iterator[Figure]:
-    runs = [["whisper:tiny", "whisper:base"], ["whisper:tiny"], ["whisper:base"], ["parakeet:v3"]]
+    runs = {
+        name: name.split(" and ")
+        for name in ["whisper:tiny and whisper:base", "whisper:tiny", "whisper:base", "parakeet:v3"]
+    }
+    runs["segment times only"] = ["whisper:base?word_times=false"]
+    runs["no times"] = [f"nova=file:{DATA}/librispeech-hyps/verli/librispeech-deepgram-nova-3.json"]
     with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
         manifest = write_clips(DATA, aligned_words(DATA), Path(scratch))
-        for number, systems in enumerate([*runs, ["whisper:base?word_times=false"]]):
+        for number, (name, systems) in enumerate(runs.items()):
             folder = Path(scratch, str(number))
             earmark.run(manifest, systems, output=folder, language="en", plot=False)
             with opened(browser, folder) as page:
                 early = seconds_early(page, DATA)
             well = np.mean((early >= 0) & (early <= 0.3))
-            work = f"Clicks that start up to 0.3 s before the word, {' and '.join(systems)}"
+            work = f"Clicks that start up to 0.3 s before the word, {name}"
             late = f"{np.mean(early < 0):.1%} of {len(early)} are late; median {np.median(early):.2f} s early"
             yield Figure(work, f"{well:.1%}", late, target="≥ 90%", met=well >= 0.9)
 

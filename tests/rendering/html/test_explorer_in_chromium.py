@@ -28,8 +28,8 @@ def timed(words):
     )
 
 
-@pytest.mark.parametrize(("times", "in_time", "late"), [("parakeet", 0.9, 0.06), ("unbroken", 0.95, 0.02)])
-def test_clicks_start_just_before_their_words(browser, data, tmp_path, times, in_time, late):
+@pytest.mark.parametrize("times", ["parakeet", "unbroken", "none"])
+def test_clicks_start_just_before_their_words(browser, data, tmp_path, times):
     heard = aligned_words(data, "conversations/word-times/librispeech-12.parakeet.ctm")
     truth = aligned_words(data)
     if times == "unbroken":
@@ -54,11 +54,12 @@ def test_clicks_start_just_before_their_words(browser, data, tmp_path, times, in
         for clip in heard
         for file in [data / f"librispeech/test-clean/{clip}.flac"]
     ]
-    run = write_run(tmp_path, {"a": list(map(timed, heard.values()))}, clips=clips, plot=False)
+    outputs = [each.text if times == "none" else each for each in map(timed, heard.values())]
+    run = write_run(tmp_path, {"a": outputs}, clips=clips, plot=False)
     with opened(browser, run) as page:
         early = seconds_early(page, data)
-    assert len(early) > 190 and np.mean((early >= 0) & (early <= 0.3)) >= in_time
-    assert np.mean(early < 0) <= late
+    assert len(early) > 190 and np.mean((early >= 0) & (early <= 0.3)) >= 0.9
+    assert np.mean(early < 0) <= 0.02
 
 
 def test_search_finds_whole_words_in_any_spelling_and_obeys_the_system_filter(browser, tmp_path):

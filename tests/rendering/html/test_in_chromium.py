@@ -37,7 +37,8 @@ def test_a_click_on_a_word_plays_from_its_time(browser, tmp_path, embed_mb):
         page.click(".column.wrong")
         # The word is in the recording's second minute, and its burst starts 0.05 s into its slot.
         spoken_at = 180 * WORD_SECONDS + 0.05 - 60
-        assert page.evaluate("started") == pytest.approx(spoken_at - 0.18, abs=0.1)
+        # A tone is no speech, so the start is not made exact on it, and errs on the early side.
+        assert spoken_at - 0.5 <= page.evaluate("started") <= spoken_at - 0.1
         page.wait_for_function(f"() => document.getElementById('player').currentTime > {spoken_at + 0.2}")
         if embed_mb:
             assert page.evaluate(PITCH_AT, ["audio-0-1", spoken_at + 0.1]) == pytest.approx(2200, abs=30)

@@ -13,7 +13,7 @@ from earmark.analysis.entity_mistakes import Mistakes
 from earmark.analysis.evaluation import Evaluation, Series
 from earmark.analysis.slicing import slices_of
 from earmark.rendering.html.mistakes import PlacedMistakes
-from earmark.rendering.html.playback import Moment
+from earmark.rendering.html.playback import ClipAudio, Moment
 from earmark.rendering.html.privacy import Redact
 from earmark.rendering.html.spellings import places_in, spellings_of
 from earmark.rendering.html.timeline import Timelines
@@ -22,7 +22,6 @@ from earmark.rendering.sections.entities import mistake_anchor
 from earmark.scoring.alignment import list_edits
 from earmark.scoring.metrics.speaker_rates import WDER, speakers_in
 from earmark.scoring.normalizers import is_character_scored
-from earmark.transcript import Span
 
 MAX_CLIPS = 20_000
 MAX_WORDS = 5_000_000
@@ -66,8 +65,8 @@ class Explorer:
             if timeline := self._timelines.of(passage.clip, passage.line):
                 yield Moment(passage.clip, *timeline.around(passage.start, passage.stop))
 
-    def payload(self, pauses: Mapping[int, Sequence[Span]], redact: Redact) -> dict[str, Any]:
-        """Returns the explorer's data. `pauses` has an entry for each clip that can be heard."""
+    def payload(self, audible: Mapping[int, ClipAudio], redact: Redact) -> dict[str, Any]:
+        """Returns the explorer's data. `audible` has an entry for each clip that can be heard."""
         evaluation = self._evaluation
         fields = _fields(evaluation, self._clips)
         numbers = {
@@ -88,7 +87,8 @@ class Explorer:
             "unreferenced": int((~evaluation.has_reference).sum()),
             "fields": [[redact(name), list(map(redact, known))] for name, known in numbers.items()],
             "clips": [
-                self._clip(clip, own, values[clip], pauses.get(clip), redact) for clip, own in by_clip.items()
+                self._clip(clip, own, values[clip], audible.get(clip), redact)
+                for clip, own in by_clip.items()
             ],
         }
 
@@ -138,15 +138,15 @@ class Explorer:
         index: int,
         passages: Sequence[_Passage],
         values: Sequence[int],
-        pauses: Sequence[Span] | None,
+        audio: ClipAudio | None,
         redact: Redact,
     ) -> dict[str, Any]:
         evaluation, clip = self._evaluation, self._evaluation.clips[index]
         language = language_of(evaluation, index)
         attempts = [evaluation.data.attempts(name)[index] for name in evaluation.names]
-        is_timed = pauses is not None or len(passages) > 1 or self._has_speakers(index)
+        is_timed = audio is not None or len(passages) > 1 or self._has_speakers(index)
         timeline = self._timelines.of(index, passages[0].line) if is_timed else None
-        starts = timeline and word_starts(evaluation, index, passages[0].line, timeline, pauses or ())
+        starts = timeline and word_starts(evaluation, index, passages[0].line, timeline, audio)
         details = {
             "language": language,
             "byCharacter": is_character_scored(language),

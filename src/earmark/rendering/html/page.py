@@ -50,7 +50,7 @@ def write_page(
         audio = playback.write_playback(folder, evaluation.clips, moments, room, cache)
     data = {
         "systems": list(map(redact, evaluation.names)),
-        "explorer": explorer.payload(audio.pauses, redact),
+        "explorer": explorer.payload(audio.audible, redact),
         "listening": questions.payload(redact, folder.path.resolve().name) if questions else None,
         "replay": replays.payload(redact),
         "costs": _costs(findings, evaluation, redact),

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from earmark.arrays import Floats
 from earmark.audio.sound import Samples
 from earmark.errors import InputError
 from earmark.records import Clip
@@ -60,7 +61,38 @@ class _Excerpt(NamedTuple):
     @property
     def key(self) -> str:
         channel = "" if self.channel is None else f"#{self.channel}"
-        return f"playback:4:{self.digest}{channel}[{self.start}:{self.stop}]:{_BIT_RATE}"
+        return f"playback:5:{self.digest}{channel}[{self.start}:{self.stop}]:{_BIT_RATE}"
+
+
+class _PieceMeasures(NamedTuple):
+    pauses: list[Span]
+    levels: bytes
+
+
+@dataclass
+class ClipAudio:
+    """What was measured in the pieces of one clip, by their numbers."""
+
+    pieces: dict[int, _PieceMeasures] = field(default_factory=dict)
+
+    @property
+    def pauses(self) -> list[Span]:
+        return _united(
+            (number * PIECE_SECONDS + start, number * PIECE_SECONDS + end)
+            for number, piece in self.pieces.items()
+            for start, end in piece.pauses
+        )
+
+    def decibels(self, duration: Seconds) -> Floats:
+        """Returns the level of each band in each frame. It is NaN where the page has no audio."""
+        from earmark.rendering.html.sound_classes import BAND_STARTS_HZ, FRAMES_A_SECOND
+
+        found = np.full((int(duration * FRAMES_A_SECOND) + 1, len(BAND_STARTS_HZ)), np.nan)
+        for number, piece in sorted(self.pieces.items()):
+            levels = np.frombuffer(piece.levels, np.uint8).reshape(-1, len(BAND_STARTS_HZ))
+            rest = found[number * PIECE_SECONDS * FRAMES_A_SECOND :]
+            rest[: len(levels)] = levels[: len(rest)]
+        return found
 
 
 @dataclass
@@ -71,8 +103,8 @@ class Playback:
     lost: int = 0
     """How many recordings are missing, or are no longer what the systems heard."""
     limited: bool = False
-    pauses: dict[int, list[Span]] = field(default_factory=dict)
-    """For each clip that has audio, the pauses in its pieces, in order."""
+    audible: dict[int, ClipAudio] = field(default_factory=dict)
+    """The clips that have audio."""
 
 
 def write_playback(
@@ -91,23 +123,21 @@ def write_playback(
     with closing(usable_store(cache)) as store:
         missing = defaultdict(list)
         for piece in pieces:
-            if store.get(piece.key, list[Span]) is None:
+            if store.get(piece.key, _PieceMeasures) is None:
                 missing[piece.path, piece.channel].append(piece)
         with ThreadPoolExecutor(usable_cores()) as decoders, ThreadPoolExecutor(usable_cores()) as encoders:
             found = decoders.map(lambda own: _encode(own, store, encoders), missing.values())
             playback.lost = list(found).count(False)
         for piece in pieces:
-            if (pauses := store.get(piece.key, list[Span])) is None:
+            if (measures := store.get(piece.key, _PieceMeasures)) is None:
                 continue
-            origin = piece.number * PIECE_SECONDS
-            playback.pauses.setdefault(piece.clip, []).extend((origin + a, origin + b) for a, b in pauses)
+            playback.audible.setdefault(piece.clip, ClipAudio()).pieces[piece.number] = measures
             opus = store.audio(piece.key)
             if (room := room - len(opus)) >= 0:
                 playback.embedded[piece.name] = opus
             else:
                 folder.write(f"{FOLDER}/{piece.name}.ogg", opus)
                 playback.beside.append(piece.name)
-    playback.pauses = {clip: _united(pauses) for clip, pauses in playback.pauses.items()}
     return playback
 
 
@@ -155,17 +185,15 @@ def _pieces(clips: Sequence[Clip], moments: Iterable[Moment]) -> tuple[list[_Exc
 
 
 def _encode(pieces: Sequence[_Excerpt], store: "Store", encoders: ThreadPoolExecutor) -> bool:
-    """Stores pieces of one recording, each with its pauses. False if it cannot be had."""
+    """Stores pieces of one recording, each with its measures. False if it cannot be had."""
     from earmark.audio.encode import encode_audio
     from earmark.audio.levels import block_powers, pauses_in
+    from earmark.rendering.html.sound_classes import band_levels
 
     def keep(cut: tuple[_Excerpt, Samples]) -> None:
-        store.put(
-            cut[0].key,
-            pauses_in(block_powers(cut[1])),
-            OWNER,
-            encode_audio(cut[1], "ogg", _BIT_RATE, fast=True),
-        )
+        piece, samples = cut
+        measures = _PieceMeasures(pauses_in(block_powers(samples)), band_levels(samples))
+        store.put(piece.key, measures, OWNER, encode_audio(samples, "ogg", _BIT_RATE, fast=True))
 
     path = Path(pieces[0].path)
     try:

@@ -1,4 +1,4 @@
-"""Where a click on a word plays from: the start that the timed transcripts give it, moved past any pause."""
+"""Where a click on a word plays from: a rough start from the timed transcripts, made exact on the audio."""
 
 import math
 from collections.abc import Sequence
@@ -6,16 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from earmark.analysis.by_ear.spans import Line, matches
+from earmark.analysis.by_ear.spans import Line, language_of, matches
 from earmark.analysis.evaluation import Evaluation
+from earmark.arrays import Floats
 from earmark.rendering.html.pauses import as_pauses, over_speech, past_pauses, spread
+from earmark.rendering.html.playback import ClipAudio
 from earmark.rendering.html.timeline import SHORT_CLIP, Timeline, carried_over
-from earmark.transcript import Seconds, Span, Transcript, as_transcript
+from earmark.transcript import Seconds, Transcript, as_transcript
 
-_LEAD_IN: Seconds = 0.18
-"""Engines' starts are up to about this late."""
+_LEAD_IN: Seconds = 0.15
+_LONGEST_ALIGNED: Seconds = 20 * 60
+"""Words that were spread over more than this may lie too far from their sounds to be found."""
 _DRIFT = 0.15
-"""An estimate strays by up to about this, times the root of the seconds that it is made within."""
+"""Such words stray by about this, times the root of the seconds that they were spread over."""
 
 
 class WordStarts(NamedTuple):
@@ -25,45 +28,70 @@ class WordStarts(NamedTuple):
     """How much earlier to play, so that a word is not cut."""
 
 
+class _RoughStarts(NamedTuple):
+    times: Floats
+    spread_over: Seconds
+    """The usual length of the stretches that the words were spread over, or 0 if they had times."""
+
+
 def word_starts(
-    evaluation: Evaluation, clip: int, line: Line, timeline: Timeline, pauses: Sequence[Span]
+    evaluation: Evaluation, clip: int, line: Line, timeline: Timeline, audio: ClipAudio | None
 ) -> WordStarts:
-    """Times a line by the median of the transcripts with the finest times, or else by its words' lengths."""
-    silences = as_pauses(pauses)
-    heard, guessed, stretches = [], [], []
-    for source in _finest(evaluation, clip) if line.units else ():
+    """Times each unit of a line. A reference's own word times are not aligned again."""
+    reference = as_transcript(evaluation.references[clip])
+    sources = [reference] if reference.timed_words else _finest(evaluation, clip)
+    pauses = as_pauses(audio.pauses if audio else ())
+    rough = _voted(evaluation, clip, line, sources, pauses) or _by_length(line, timeline, pauses)
+    starts, lead_in = rough.times, _LEAD_IN
+    if rough.spread_over > _LONGEST_ALIGNED:
+        lead_in = _DRIFT * math.sqrt(rough.spread_over)
+    elif audio and line.units and not reference.timed_words:
+        from earmark.rendering.html.forced_alignment import aligned_starts
+        from earmark.rendering.html.sound_classes import sounds_of
+
+        language = language_of(evaluation, clip)
+        words = [sounds_of(unit, language) for unit in line.units]
+        reach = math.sqrt(max(rough.spread_over, 1))
+        starts = aligned_starts(words, starts, reach, audio.decibels(timeline.duration))
+    return WordStarts(starts.clip(0, timeline.duration).round(2).tolist(), round(lead_in, 2))
+
+
+def _finest(evaluation: Evaluation, clip: int) -> list[Transcript]:
+    """Returns all the clip's transcripts that have word times, or else all with timed segments."""
+    outputs = (evaluation.data.attempts(name)[clip].transcript for name in evaluation.names)
+    every = list(map(as_transcript, (evaluation.references[clip], *outputs)))
+    return [each for each in every if each.timed_words] or [each for each in every if each.timed_segments]
+
+
+def _voted(
+    evaluation: Evaluation, clip: int, line: Line, sources: Sequence[Transcript], pauses: Floats
+) -> _RoughStarts | None:
+    """Takes the median of the starts that the transcripts give. Returns None if none gives any."""
+    heard, guessed, stretches = [], [], [0.0]
+    for source in sources if line.units else ():
         units = Line.of(" ".join(evaluation.words(clip, source)), line.places is not None).units
         tokens = evaluation.link(clip, source, units)
         if tokens.spans is None or tokens.bounds is None:
             continue
         if source.timed_words:
-            spans = past_pauses(tokens.spans, silences)
+            spans = past_pauses(tokens.spans, pauses)
         else:
-            spans = over_speech(tokens.spans, tokens.bounds, silences)
+            spans = over_speech(tokens.spans, tokens.bounds, pauses)
             stretches.append(float(np.median(np.diff(tokens.bounds))))
         places = matches(line.units, units)
         guessed.append(carried_over(spans, places)[:, 0])
         heard.append(np.array(places) >= 0)
-    if guessed:
-        # A transcript that lacks a word counts only where all lack it.
-        counts = np.array(heard) | ~np.any(heard, axis=0)
-        ranked, count = np.sort(np.where(counts, guessed, np.inf), axis=0), counts.sum(axis=0)
-        starts = np.take_along_axis(ranked, np.array([(count - 1) // 2, count // 2]), axis=0).mean(axis=0)
-    else:
-        is_measured = timeline.duration > SHORT_CLIP and line.units
-        starts = np.array(timeline.spans if is_measured else spread(line.units, timeline.duration, silences))[
-            :, 0
-        ]
-        stretches = [timeline.duration]
-    lead_in = max(_LEAD_IN, _DRIFT * math.sqrt(max([0, *stretches])))
-    return WordStarts(starts.clip(0, timeline.duration).round(2).tolist(), round(lead_in, 2))
+    if not guessed:
+        return None
+    # A transcript that lacks a word counts only where all lack it.
+    counts = np.array(heard) | ~np.any(heard, axis=0)
+    ranked, count = np.sort(np.where(counts, guessed, np.inf), axis=0), counts.sum(axis=0)
+    middle = np.take_along_axis(ranked, np.array([(count - 1) // 2, count // 2]), axis=0)
+    return _RoughStarts(middle.mean(axis=0), max(stretches))
 
 
-def _finest(evaluation: Evaluation, clip: int) -> list[Transcript]:
-    """Returns the reference if it has word times, else all that have them, else all with timed segments."""
-    reference = as_transcript(evaluation.references[clip])
-    if reference.timed_words:
-        return [reference]
-    outputs = [as_transcript(evaluation.data.attempts(name)[clip].transcript) for name in evaluation.names]
-    by_word = [each for each in outputs if each.timed_words]
-    return by_word or [each for each in (reference, *outputs) if each.timed_segments]
+def _by_length(line: Line, timeline: Timeline, pauses: Floats) -> _RoughStarts:
+    """Spreads the words over the clip's speech. A longer clip's timeline has done so already."""
+    is_measured = timeline.duration > SHORT_CLIP and line.units
+    spans = np.array(timeline.spans) if is_measured else spread(line.units, timeline.duration, pauses)
+    return _RoughStarts(spans[:, 0], timeline.duration)
