@@ -27,6 +27,12 @@ def test_names_and_overrides_are_told_apart(score):
     assert printed["systems"][0]["wer"] == 0.5
 
 
+def test_one_table_may_have_a_column_for_each_system(score, write):
+    write("all.csv", "Call,Truth,Acme,Zed Inc\n1,pay ten,pay 10,pay tin\n2,call me,call be,all be\n")
+    printed = json.loads(score("all.csv", "a=all.csv?column=Acme", "z=all.csv?column=Zed Inc").stdout)
+    assert {row["name"]: row["wer"] for row in printed["systems"]} == {"a": 0.25, "z": 0.75}
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [

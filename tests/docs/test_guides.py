@@ -86,7 +86,10 @@ def test_the_voice_agent_builder(clips, write, monkeypatch):
         models = ["deepgram:nova-3", "assemblyai:universal-streaming-english"]
         mocks = {model: f"'{model}?base_url={server.url}&api_key_env=LIVE_KEY'" for model in models}
         follow("voice-agent.md", mocks)
-    assert all(row["live"]["final"]["p50"] is not None for row in results("live-trial")["systems"])
+    waits = csv.DictReader(Path("live-trial/waits.csv").read_text("utf-8-sig").splitlines())
+    assert {row["system"]: float(row["seconds"]) for row in waits if row["wait"] == "final"} == {
+        row["name"]: row["live"]["final"]["p50"] for row in results("live-trial")["systems"]
+    }
 
 
 def test_the_engineer(clips, write):

@@ -40,11 +40,17 @@ def _as_inputs(words: list[str]) -> list[Any]:
 
 
 def _as_transcripts(words: list[str]) -> list[Any]:
-    from earmark.cli.named_paths import named_path
+    from earmark.cli.named_paths import COLUMN, named_path
+    from earmark.datasets.sources import NamedSource
 
     if named_path(words[0]):
         raise click.UsageError(f"the reference comes first and takes no name, but '{words[0]}' has one.")
-    return _as_named_paths(words)
+    return [
+        NamedSource(*given.popitem(), word.partition(COLUMN)[2])
+        if COLUMN in word and isinstance(given, dict)
+        else given
+        for word, given in zip(words, _as_named_paths(words), strict=True)
+    ]
 
 
 def _as_named_paths(words: list[str]) -> list[Any]:
@@ -70,6 +76,7 @@ COMMANDS = {
         (
             "correct.txt heard.txt --show",
             "correct/ old=v1/ new=v2/ --language en --normalizer whisper-english -o trial",
+            "all.csv 'acme=all.csv?column=Acme' 'zed=all.csv?column=Zed' --reference-column Correct",
         ),
         1,
         None,

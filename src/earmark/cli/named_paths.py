@@ -6,10 +6,13 @@ from pathlib import Path
 from earmark.config.nemo import NEMO_SECTIONS
 from earmark.config.schema import settings_of
 
+COLUMN = "?column="
+"""What follows a table's path to choose one system's column, as it does for a `file:` system."""
+
 
 def named_path(word: str) -> dict[str, Path] | None:
     """The name and the path, if the word has a path after a name that is no setting of `score`."""
-    name, _, text = word.partition("=")
+    name, _, text = word.partition(COLUMN)[0].partition("=")
     settings = settings_of("score")
     keys = {*settings, *(each.key for each in settings.values())}
     is_nemo = "." in name and name.partition(".")[0] in NEMO_SECTIONS

@@ -64,6 +64,8 @@ class NamedSource(NamedTuple):
 
     name: str
     source: "SideSource"
+    column: str | None = None
+    """The column of its table, where that has one for each system."""
 
 
 def sides_of(reference: Any, hypotheses: Sequence[Any]) -> tuple[SideSource, list[SideSource | NamedSource]]:
@@ -101,7 +103,9 @@ def read_systems(sources: Sequence[SideSource | NamedSource], options: ReadOptio
     choices: list[tuple[list[str], Side]] = []
     for number, source in enumerate(sources, 1):
         if isinstance(source, NamedSource):
-            found = read_source(source.source, options)
+            found = read_source(
+                source.source, options._replace(text_column=source.column or options.text_column)
+            )
             several = [([f"{source.name}/{name}"], own) for name, own in found.systems.items()]
             choices += several if len(several) > 1 else [([source.name], several[0][1] if several else found)]
             continue

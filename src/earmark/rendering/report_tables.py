@@ -1,4 +1,4 @@
-"""A run's CSV files: by system and content, timings, a judge's verdicts and a pipeline's changes."""
+"""A run's CSV files: by system and content, timings, live waits, verdicts and a pipeline's changes."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -43,6 +43,8 @@ def write_report_tables(folder: OutputFolder, findings: Findings, evaluation: Ev
     write_csv(folder.stage("timings.csv"), _TIMING_COLUMNS, _timing_rows(evaluation))
     if findings.judging:
         write_csv(folder.stage("verdicts.csv"), _VERDICT_COLUMNS, _verdict_rows(evaluation))
+    if findings.live_rankings:
+        write_csv(folder.stage("waits.csv"), ["system", "id", "wait", "seconds"], _wait_rows(evaluation))
     if findings.pipeline:
         changes = (
             [each.system, clip, *astuple(change)]
@@ -50,6 +52,16 @@ def write_report_tables(folder: OutputFolder, findings: Findings, evaluation: Ev
             for clip, change in changes_of(evaluation, each.system)
         )
         write_csv(folder.stage("gates.csv"), ["system", "id", *GateChange.__struct_fields__], changes)
+
+
+def _wait_rows(evaluation: Evaluation) -> Iterator[list[object]]:
+    """Yields each wait that a live system's percentiles are taken from."""
+    from earmark.analysis.live.latencies import measure_live
+
+    for name, measured in measure_live(evaluation).items():
+        for kind, waits in measured.waits.items():
+            for clip, seconds in zip(waits.clips.tolist(), waits.seconds.tolist(), strict=True):
+                yield [name, evaluation.clips[clip].id, kind, seconds]
 
 
 def _report_rows(findings: Findings, evaluation: Evaluation) -> Iterator[dict[str, object]]:

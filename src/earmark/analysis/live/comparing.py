@@ -9,7 +9,7 @@ import numpy as np
 
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.live.figures import LiveFigures, LiveRankings, Percentiles
-from earmark.analysis.live.latencies import Latencies, Wait, Waits, measure
+from earmark.analysis.live.latencies import Latencies, Wait, Waits, measure_live
 from earmark.analysis.stats.claims import ERRORS, Contrast, Scale, Tallies, despite_outages
 from earmark.analysis.stats.jackknife import Totals, interval
 from earmark.analysis.stats.percentiles import percentile, percentile_interval
@@ -17,8 +17,7 @@ from earmark.analysis.stats.ranking import Ranking, rank_by
 from earmark.analysis.stats.samples import recordings_of
 from earmark.analysis.stats.units import Units, units_of
 from earmark.arrays import Floats, Mask
-from earmark.records import SpeechTimes, SystemRecord
-from earmark.runfolder.data import SPEECH_TABLE
+from earmark.records import SystemRecord
 from earmark.scoring.counts import share
 
 # A difference under the gap is within the error of the clock. No lead is so far that it needs no test.
@@ -27,12 +26,9 @@ _SECONDS = Scale(best=0.0, small_gap=0.02, error_size=math.inf)
 
 def compare_live(evaluation: Evaluation) -> tuple[dict[str, LiveFigures], LiveRankings]:
     """Returns the figures of each live system, by its name, and the paired tests."""
-    speech = evaluation.data.table(SPEECH_TABLE, SpeechTimes)
     systems = [system for system in evaluation.record.systems if system.is_live]
-    measured = {
-        system.name: measure(evaluation, evaluation.series(system.name), speech) for system in systems
-    }
-    units = recordings_of(evaluation, np.ones(len(speech), dtype=bool))
+    measured = measure_live(evaluation)
+    units = recordings_of(evaluation, np.ones(len(evaluation.clips), dtype=bool))
     figures = {system.name: _figures(evaluation, system, measured[system.name], units) for system in systems}
     fair = {name: each for name, each in measured.items() if each.is_fair}
     kinds: tuple[Wait, ...] = "first_word", "word_delay", "final"

@@ -12,6 +12,7 @@ from earmark.analysis.evaluation import Evaluation, Series
 from earmark.analysis.live.settling import Settling, final_time, settle
 from earmark.arrays import Floats, Ints, Mask
 from earmark.records import Attempt, SpeechTimes
+from earmark.runfolder.data import SPEECH_TABLE
 from earmark.scoring.alignment import edits
 from earmark.scoring.speakers.conversation import Conversation
 from earmark.scoring.tokens import Tokens
@@ -52,6 +53,13 @@ class Latencies:
 
 def stream_of(attempt: Attempt) -> Stream | None:
     return msgspec.convert(attempt.details[LIVE], Stream) if LIVE in attempt.details else None
+
+
+def measure_live(evaluation: Evaluation) -> dict[str, Latencies]:
+    """Measures each live system, by its name."""
+    speech = evaluation.data.table(SPEECH_TABLE, SpeechTimes)
+    names = [system.name for system in evaluation.record.systems if system.is_live]
+    return {name: measure(evaluation, evaluation.series(name), speech) for name in names}
 
 
 def measure(evaluation: Evaluation, series: Series, speech: Sequence[SpeechTimes]) -> Latencies:
