@@ -1,6 +1,7 @@
 """Finds long runs of errors in one hypothesis: loops, inserted runs and dropped passages."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import filterfalse, pairwise
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -104,18 +105,18 @@ def _loops(ref: Sequence[str], hyp: Sequence[str], scale: int) -> list[ErrorRun]
     """
     codes = np.fromiter(map(hash, hyp), np.int64, len(hyp))
     taken = np.zeros(len(hyp), dtype=bool)
+    reference_text = cache(lambda: f" {' '.join(ref)} ")
     found = []
     for period in _echoing_periods(codes, scale):
         least = max(SHORTEST_LOOP * scale, (FEWEST_REPEATS - 1) * period)
         echoes = (codes[period:] == codes[:-period]) & ~taken[period:] & ~taken[:-period]
-        reference_text = f" {' '.join(ref)} "
         runs = np.flatnonzero(np.diff(echoes, prepend=False, append=False)).reshape(-1, 2)
         for start, end in runs[runs[:, 1] - runs[:, 0] >= least].tolist():
             stop = end + period
             taken[start:stop] = True
             # A chorus or a chant is a loop only as far as it goes beyond the reference.
             phrase, spoken = " ".join(hyp[start : start + period]) + " ", 1
-            while spoken * period < stop - start and f" {phrase * (spoken + 1)}" in reference_text:
+            while spoken * period < stop - start and f" {phrase * (spoken + 1)}" in reference_text():
                 spoken += 1
             if (surplus := stop - start - spoken * period) >= least:
                 found.append(ErrorRun("loop", surplus, start, stop))

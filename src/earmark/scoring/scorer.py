@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property, partial
 from itertools import compress, count, filterfalse, repeat
-from operator import is_, is_not
+from operator import is_not
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -320,13 +320,13 @@ class References:
             raise ValueError(f"{len(sources)} hypotheses for {len(self._tags)} references")
         normalize_all = self.scorer.normalizer.normalize_for_alignment
         texts, lattices = _plain_texts(sources)
-        if self.scorer.has_language_rules:
+        if self.scorer.has_language_rules and len(self.clips_in) != 1:
             for language, clips in self.clips_in.items():
                 normalized = self._each_once([texts[at] for at in clips], language)
                 for index, text in zip(clips, normalized, strict=True):
                     texts[index] = text
         else:
-            texts = self._each_once(texts, None)
+            texts = self._each_once(texts, self.languages[0] if self.scorer.has_language_rules else None)
         return texts, {
             index: normalize_lattice(lattice, normalize_all, self.languages[index])
             for index, lattice in lattices.items()
@@ -339,14 +339,10 @@ class References:
         known = self._normalized[language]
         if len(known) > _REMEMBERED_TEXTS:
             known.clear()
-        found: list[Any] = list(map(known.get, texts))
-        places = list(compress(count(), map(is_, found, repeat(None))))
-        new = list(map(texts.__getitem__, places))
+        new = list(filterfalse(known.__contains__, texts)) if known else texts
         normalized = self.scorer.normalizer.normalize_for_alignment(new, language)
         known.update(zip(new, normalized, strict=True))
-        for index, text in zip(places, normalized, strict=True):
-            found[index] = text
-        return found
+        return normalized if len(new) == len(texts) else list(map(known.__getitem__, texts))
 
 
 def _not_plain(sources: Sequence[Text | None]) -> Iterator[int]:

@@ -117,7 +117,7 @@ def link_tokens(
     if written == tokens:
         return Tokens(tokens, segments, written, turns, np.arange(len(written)), np.arange(len(written)) + 1)
     cuts = _cuts(written, tokens, normalize_all)
-    if count_errors:
+    if count_errors and len(segments) > 1:
         turn_starts = [
             at for at, pair in enumerate(pairwise(segments), 1) if pair[0].speaker != pair[1].speaker
         ]

@@ -6,17 +6,19 @@ case. In English it also counts where it leads a run, as in "Ann Lee spoke".
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Sequence
 from functools import cache, lru_cache, partial
-from operator import itemgetter
+from itertools import islice
 
-from earmark.scoring.edit_table import clip_of, unit_of
-from earmark.scoring.entities.mentions import spans_by_role
+import numpy as np
+
+from earmark.arrays import Ints, Mask
+from earmark.scoring.entities.mentions import spans_of
 from earmark.scoring.normalizers.english_notation import MONTHS
-from earmark.scoring.normalizers.memo import Memo
 from earmark.scoring.normalizers.scripts import is_character_scored
-from earmark.transcript import Text, Transcript
+from earmark.scoring.normalizers.vocabulary import NumberedTexts, Vocabulary
+from earmark.scoring.numbering import ranges
+from earmark.transcript import Text, Transcript, plain
 
 _CAPITALISED_NOUNS = ("de", "lb")
 _LONGEST_BARE_NAME = 4
@@ -24,12 +26,11 @@ _LONGEST_BARE_NAME = 4
 
 # The roles of written words. `N` has a capital, `E` also ends a phrase, and `S` a sentence. In lower case
 # they open a quotation or brackets. Any other word is a space, or a full stop if it ends a sentence.
-_RUN = re.compile("([NESnes](?:(?<=[Nn])&?[NES])*)")
+_RUN = re.compile(b"([NESnes](?:(?<=[Nn])&?[NES])*)")
 _WORD = re.compile(r"(\W*)((?:.*\w)?)(.*)")
 _SENTENCE_END = re.compile("[.?!:…]")
 # The stop after a short word may be that of "Dr." or of an initial.
 _INNER_CAPITAL = re.compile(r"[A-Z](?<!^.)(?<!\w{5}[.?!] .)(?<! I(?=[ ']))")
-_first = itemgetter(0)
 _TITLES = frozenset("mr mrs ms dr prof sr sra mme mlle".split())
 # English words that have a capital for another reason, or that often open a sentence before a name.
 _NOT_NAMES = frozenset(MONTHS) | frozenset(
@@ -56,48 +57,63 @@ def may_show_names(text: str) -> bool:
 
 
 def capitalised_names(
-    sources: Mapping[int, Text], language: str | None
-) -> Iterator[tuple[int, list[str], list[tuple[int, int]]]]:
-    """Yields each clip that has names, with its written words and the span of each name in them."""
-    words = {clip: _sentences(source).split() for clip, source in sources.items()}
-    role, runs = _roles(is_english := language == "en"), defaultdict(list)
-    spans = spans_by_role(list(words), words.values(), role.__getitem__, _RUN)
-    for clip, span in zip(clip_of(spans[:, 0]).tolist(), unit_of(spans).tolist(), strict=True):
-        runs[clip].append(span)
-    for clip, own in runs.items():
-        written, source = words[clip], sources[clip]
-        is_title = len(written) > _LONGEST_BARE_NAME and not any(map(str.islower, map(_first, written)))
-        if not is_title and (names := _names_among(written, own, role, is_english)):
-            yield clip, source.text.split() if isinstance(source, Transcript) else written, names
+    sources: Sequence[Text], language: str | None, vocabulary: Vocabulary
+) -> tuple[Ints, Ints, list[str]]:
+    """Returns each name's text, its span among that text's written words, and its spelling."""
+    words = vocabulary.number([each if isinstance(each, str) else _sentences(each) for each in sources])
+    roles = words.map(_ROLES[is_english := language == "en"], "S1")
+    roles[words.ends] = b"."
+    runs = spans_of(_RUN, roles.tobytes())
+    has_lower_case = np.logical_or.reduceat(words.map(_starts_in_lower_case, bool), words.starts)
+    is_title = (words.sizes > _LONGEST_BARE_NAME) & ~has_lower_case
+    runs = runs[~is_title[words.texts_at(runs[:, 0])]]
+    opens = np.isin(roles[runs[:, 0] - 1], [b".", b"S", b"s"]) | (roles[runs[:, 0]] >= b"a")
+    starts, stops = _names_among(words, runs, opens, is_english)
+    texts = words.texts_at(starts)
+    spans = np.stack([starts, stops], axis=1) - words.starts[texts, None]
+    written = iter(vocabulary.spelled(words.numbers[ranges(starts, stops - starts)]))
+    spellings = [" ".join(islice(written, size)) for size in (stops - starts).tolist()]
+    # The stops that were added to a transcript are no part of its names.
+    as_given = cache(lambda text: plain(sources[text]).split())
+    for at in np.flatnonzero(np.array([not isinstance(each, str) for each in sources])[texts]).tolist():
+        spellings[at] = " ".join(as_given(texts[at])[slice(*spans[at])])
+    return texts, spans, spellings
 
 
-def _names_among(
-    words: list[str], runs: list[list[int]], role: Memo[str], is_english: bool
-) -> list[tuple[int, int]]:
+def _names_among(words: NumberedTexts, runs: Ints, opens: Mask, is_english: bool) -> tuple[Ints, Ints]:
     """Returns the runs of capitalised words, less each first word whose capital is only its sentence's."""
-    opens = [
-        start == 0 or role[words[start - 1]] in ".Ss" or role[words[start]].islower() for start, _ in runs
-    ]
-    inner: set[str] = set()
-    if True in opens:
-        for (start, stop), is_opening in zip(runs, opens, strict=True):
-            inner.update(map(_stem, words[start + is_opening : stop]))
-    vocabulary = set(words) if inner else inner
-    names = []
-    for (start, stop), is_opening in zip(runs, opens, strict=True):
-        if is_opening and (word := _stem(words[start]))[1:] == word[1:].lower():
-            is_known = inner and ((is_english and stop - start > 1) or word in inner)
-            start += not is_known or word.lower() in vocabulary
-        # A letter alone is no name.
-        if stop - start > 1 or (start < stop and len(_stem(words[start])) > 1):
-            names.append((start, stop))
-    return names
+    starts, stops = runs.T.copy()
+    texts, spelled = words.texts_at(starts), words.vocabulary.spelled
+    inner = ranges(starts + opens, stops - starts - opens)
+    inner_texts = words.texts_at(inner)
+    stems = set(zip(inner_texts.tolist(), map(_stem, spelled(words.numbers[inner])), strict=True))
+    has_inner = np.bincount(inner_texts, minlength=len(words.texts)) > 0
+    words_of = cache(lambda text: set(words.texts[text].split()))
+    opening = np.flatnonzero(opens)
+    firsts = map(_stem, spelled(words.numbers[starts[opening]]))
+    may_lead = has_inner[texts] & is_english & (stops - starts > 1)
+    columns = (each.tolist() for each in (texts[opening], may_lead[opening]))
+    starts[opening] += np.fromiter(
+        (
+            word[1:] == word[1:].lower()
+            and (not (leads or (text, word) in stems) or word.lower() in words_of(text))
+            for word, text, leads in zip(firsts, *columns, strict=True)
+        ),
+        bool,
+    )
+    # A letter alone is no name.
+    is_name = stops - starts > 1
+    alone = np.flatnonzero(stops - starts == 1)
+    is_name[alone] = np.fromiter(map(len, map(_stem, spelled(words.numbers[starts[alone]]))), np.int64) > 1
+    return starts[is_name], stops[is_name]
 
 
-def _sentences(source: Text) -> str:
+def _starts_in_lower_case(word: str) -> bool:
+    return word[:1].islower()
+
+
+def _sentences(source: Transcript) -> str:
     """Returns the text with a stop after each turn or caption, whose next may start with a capital anyway."""
-    if not isinstance(source, Transcript):
-        return source
     marked = ". ".join(segment.text.strip() for segment in source.segments if segment.text.strip())
     return marked if len(marked.split()) == len(source.text.split()) else source.text
 
@@ -112,11 +128,6 @@ def _parts(word: str) -> tuple[str, ...]:
     match = _WORD.match(word)
     assert match
     return match.groups()
-
-
-@cache
-def _roles(is_english: bool) -> Memo[str]:
-    return Memo(partial(_role, is_english=is_english))
 
 
 def _role(written: str, is_english: bool) -> str:
@@ -146,3 +157,6 @@ def _may_be_a_name(word: str, is_english: bool) -> bool:
     return (
         not is_english or is_acronym or is_surname or not (stem.lower() in _NOT_NAMES or word.endswith("n't"))
     )
+
+
+_ROLES = {is_english: partial(_role, is_english=is_english) for is_english in (False, True)}

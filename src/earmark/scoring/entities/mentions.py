@@ -1,7 +1,7 @@
 """Where texts mention entities, and the two ways of finding that: by the roles of words, and by phrases."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, compress, repeat
 
@@ -40,18 +40,12 @@ class Mentions:
         return zip(self.starts.tolist(), self.stops.tolist(), strict=True)
 
 
-def spans_by_role(
-    clips: Sequence[int], words: Iterable[Iterable[str]], role: Callable[[str], str], pattern: re.Pattern[str]
-) -> Ints:
-    """Writes each clip's words as a letter each, and returns the spans of the pattern's first group."""
-    lines = ["".join(map(role, own)) for own in words]
-    found = chain.from_iterable(map(re.Match.span, pattern.finditer("\n".join(lines)), repeat(1)))
+def spans_of(pattern: re.Pattern[bytes], roles: bytes) -> Ints:
+    """Returns the spans of a pattern's first group among some words, each of which is written as a letter."""
+    found = chain.from_iterable(map(re.Match.span, pattern.finditer(roles), repeat(1)))
     spans = np.fromiter(found, np.int64).reshape(-1, 2)
-    spans = spans[spans[:, 0] >= 0]
-    line_starts = np.cumsum([0, *map(len, lines)]) + np.arange(len(lines) + 1)
-    line = line_starts.searchsorted(spans[:, :1], "right") - 1
-    positions: Ints = position(np.array(clips, dtype=np.int64)[line], spans - line_starts[line])
-    return positions
+    matched: Ints = spans[spans[:, 0] >= 0]
+    return matched
 
 
 def phrase_mentions(searches: Iterable[tuple[int, str, Phrases]]) -> Mentions:

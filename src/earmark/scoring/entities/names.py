@@ -2,14 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress, pairwise
 from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
 
 from earmark.scoring.edit_table import position
 from earmark.scoring.entities.capitals import capitalised_names, capitals_show_names, may_show_names
 from earmark.scoring.entities.mentions import Mentions
 from earmark.scoring.scorer import References
 from earmark.scoring.units import has_character_units, mixed_units
-from earmark.transcript import Text, Transcript
+from earmark.transcript import Text, Transcript, plain
 
 if TYPE_CHECKING:
     from earmark.scoring.tokens import Tokens
@@ -20,26 +23,39 @@ _SHORT_CHARACTERS = 2000
 """In a longer text, linking all its words is quicker than searching it for each name."""
 
 _Spans: TypeAlias = list[tuple[int, int]]
+_Name: TypeAlias = tuple[int, int, str]
+"""Its span of written words, and its normalised spelling."""
 
 
 def find_names(references: References, sources: Mapping[int, Text], texts: Sequence[str]) -> Mentions:
     """Finds the names of some clips' references or hypotheses, as spans of their normalised `texts`."""
     spans: _Spans = []
-    cased: dict[str | None, dict[int, Text]] = defaultdict(dict)
+    untagged = dict(sources)
     for clip, source in sources.items():
-        if isinstance(source, Transcript) and _is_tagged(source):
-            tokens = references.link(clip, source, mixed_units(texts[clip]))
+        if not isinstance(source, str) and _is_tagged(source):
+            tokens = references.link(clip, untagged.pop(clip), mixed_units(texts[clip]))
             spans += _linked(clip, tokens, _tagged_names(tokens))
-        elif may_show_names(source if isinstance(source, str) else source.text):
-            cased[references.languages[clip]][clip] = source
+    cased = defaultdict(list)
+    for clip in compress(untagged, map(may_show_names, map(plain, untagged.values()))):
+        cased[references.languages[clip]].append(clip)
+    normalizer = references.scorer.normalizer
     for language in filter(capitals_show_names, cased):
-        found = list(capitalised_names(cased[language], language))
-        written = list({" ".join(words[a:b]) for _, words, names in found for a, b in names})
-        normalized = references.scorer.normalizer.normalize_for_alignment(written, language)
-        spelling = dict(zip(written, normalized, strict=True))
-        for clip, words, names in found:
-            spans += _searched(clip, texts[clip], words, names, spelling) or _linked(
-                clip, references.link(clip, " ".join(words), mixed_units(texts[clip])), names
+        clips = cased[language]
+        owners, names, written = capitalised_names(
+            [sources[at] for at in clips], language, normalizer.vocabulary
+        )
+        distinct = list(dict.fromkeys(written))
+        spelling = dict(zip(distinct, normalizer.normalize_for_alignment(distinct, language), strict=True))
+        rows: list[_Name] = list(zip(*names.T.tolist(), map(spelling.__getitem__, written), strict=True))
+        firsts = np.flatnonzero(np.diff(owners, prepend=-1))
+        for owner, (first, stop) in zip(
+            owners[firsts].tolist(), pairwise([*firsts.tolist(), len(rows)]), strict=True
+        ):
+            clip = clips[owner]
+            spans += _searched(clip, texts[clip], rows[first:stop]) or _linked(
+                clip,
+                references.link(clip, " ".join(plain(sources[clip]).split()), mixed_units(texts[clip])),
+                names[first:stop].tolist(),
             )
     return Mentions.of(spans)
 
@@ -68,14 +84,14 @@ def _linked(clip: int, tokens: "Tokens", names: _Spans) -> Iterator[tuple[int, i
             yield position(clip, first), position(clip, end)
 
 
-def _searched(clip: int, text: str, words: list[str], names: _Spans, spelling: Mapping[str, str]) -> _Spans:
+def _searched(clip: int, text: str, names: list[_Name]) -> _Spans:
     """Finds the names in a short normalised text by their spelling. It gives none if a place is in doubt."""
     if len(text) > _SHORT_CHARACTERS or has_character_units(text):
         return []
     line, spans, origin = f" {text} ", [], position(clip)
     done = added = 0
-    for start, stop in names:
-        name = f" {spelling[' '.join(words[start:stop])]} "
+    for start, stop, spelling in names:
+        name = f" {spelling} "
         if (at := line.find(name, done)) < 0:
             return []
         first, length, done = line.count(" ", 0, at), name.count(" ") - 1, at + len(name) - 1

@@ -12,13 +12,15 @@ from itertools import compress
 import numpy as np
 
 from earmark.arrays import Ints
-from earmark.scoring.entities.mentions import spans_by_role
+from earmark.scoring.edit_table import position
+from earmark.scoring.entities.mentions import spans_of
 from earmark.scoring.normalizers import has_number_rules
 from earmark.scoring.normalizers.english_notation import MONTHS
 from earmark.scoring.normalizers.english_numbers import ORDINALS, SMALL
 from earmark.scoring.normalizers.memo import Memo
+from earmark.scoring.normalizers.vocabulary import Vocabulary
 from earmark.scoring.normalizers.word_sums import Lexicon, as_lines, batches, word_sums
-from earmark.scoring.units import mixed_units
+from earmark.scoring.units import has_character_units, mixed_units
 
 # The roles of words. `s` is a whole number below 100, `y` may be a year, and `n` is any other number. `1` is
 # often no number, like "un" and "segundo". `u` is a unit, `b` one that comes before its number, and `c` the
@@ -38,7 +40,7 @@ class NumberFinder(ABC):
     """Finds the numbers of one language."""
 
     @abstractmethod
-    def spans(self, texts: Sequence[str], clips: Sequence[int]) -> Ints:
+    def spans(self, texts: Sequence[str], clips: Sequence[int], vocabulary: Vocabulary) -> Ints:
         """Returns the start and stop of each number in those clips' texts, as positions."""
 
     @abstractmethod
@@ -65,14 +67,22 @@ class SpacedNumbers(NumberFinder):
         known = {word: role for role, words in roles.items() for word in words}
         self._role = Memo[str](lambda word: known.get(word) or _role_of_digits(word)).__getitem__
         # Passing over other words in one step is many times quicker than trying the pattern at each.
-        self._pattern = re.compile(f"[^-1bmnsy]*+(?:({_NUMBER}{'|-1|(?<!x)1' * one_counts})|.|$)")
+        self._pattern = re.compile(f"[^-1bmnsy]*+(?:({_NUMBER}{'|-1|(?<!x)1' * one_counts})|.|$)".encode())
         self._numerals = Lexicon(word for word, role in known.items() if role in "sn1")
         self._plain = plain
 
-    def spans(self, texts: Sequence[str], clips: Sequence[int]) -> Ints:
+    def spans(self, texts: Sequence[str], clips: Sequence[int], vocabulary: Vocabulary) -> Ints:
         clips = list(compress(clips, self._may_have_numerals([texts[at] for at in clips])))
-        words = map(mixed_units, map(texts.__getitem__, clips))
-        return spans_by_role(clips, words, self._role, self._pattern)
+        own = map(texts.__getitem__, clips)
+        units = vocabulary.number(
+            [" ".join(mixed_units(text)) if has_character_units(text) else text for text in own]
+        )
+        roles = units.map(self._role, "S1")
+        roles[units.ends] = b"\n"
+        spans = spans_of(self._pattern, roles.tobytes())
+        owners = units.texts_at(spans[:, :1])
+        positions: Ints = position(np.array(clips, dtype=np.int64)[owners], spans - units.starts[owners])
+        return positions
 
     def _may_have_numerals(self, texts: Sequence[str]) -> Iterator[bool]:
         """Sieves the texts in bulk, since most have no number."""
@@ -121,7 +131,7 @@ def _english() -> NumberFinder:
 
 
 def _role_of_digits(word: str) -> str:
-    if not word[0].isdigit():
+    if not word[:1].isdigit():
         return " "
     whole = word.partition("-")[0].rstrip(".")
     if whole.isdigit() and len(whole) in (1, 2, 4):

@@ -15,6 +15,7 @@ from earmark.scoring.normalizers.languages.number_words import NumberWords
 from earmark.scoring.normalizers.languages.rules import LanguageRules
 from earmark.scoring.normalizers.languages.shorthand import any_of, unit_readings
 from earmark.scoring.normalizers.memo import Memo
+from earmark.scoring.normalizers.vocabulary import Vocabulary
 from earmark.scoring.units import characters, mixed_units, only_character_units
 
 
@@ -86,7 +87,7 @@ class SpelledNumbers(NumberFinder):
         self._opening = re.compile(any_of({characters(opening)[:3] for opening in openings}))
         self._value = Memo(self._in_digits).__getitem__
 
-    def spans(self, texts: Sequence[str], clips: Sequence[int]) -> Ints:
+    def spans(self, texts: Sequence[str], clips: Sequence[int], vocabulary: Vocabulary) -> Ints:
         found = [position(clip, at) for clip in clips for span in self._find(texts[clip]) for at in span]
         return np.array(found, dtype=np.int64).reshape(-1, 2)
 

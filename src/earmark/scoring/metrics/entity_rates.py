@@ -162,7 +162,9 @@ class NumberRate(EntityRate):
     ) -> Mentions:
         languages = clips if references.scorer.has_language_rules else {}
         spans = [
-            each.spans(texts, clips[language]) for language in languages if (each := number_finder(language))
+            each.spans(texts, own, references.scorer.normalizer.vocabulary)
+            for language, own in languages.items()
+            if (each := number_finder(language))
         ]
         return Mentions.of(np.concatenate(spans) if spans else [])
 
