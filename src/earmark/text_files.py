@@ -107,7 +107,11 @@ def read_lines(path: Path) -> Iterator[str]:
 
 def is_unicode(text: str) -> bool:
     """Tells whether a text is valid Unicode, which a file name or argument in another encoding is not."""
-    return text.isascii() or not re.search("[\ud800-\udfff]", text)
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return False
+    return True
 
 
 @contextmanager

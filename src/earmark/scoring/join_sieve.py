@@ -40,8 +40,11 @@ def _texts_with_runs(texts: list[str], most_parts: int) -> Ints:
     # Once sorted, a run stands straight after the other side's word that it equals.
     ordered = np.concatenate(keys)
     ordered.sort()
-    found = ordered[:-1][ordered[1:] ^ ordered[:-1] == 1]
-    spelled = text[np.isin(keys[0], found)]
+    found = ordered[np.flatnonzero(ordered[1:] ^ ordered[:-1] == 1)]
+    has_start = np.zeros(1 << 16, dtype=bool)
+    has_start[found >> 16] = True
+    likely = np.flatnonzero(has_start.take(keys[0] >> 16))
+    spelled = text[likely[found.take(found.searchsorted(keys[0][likely]), mode="clip") == keys[0][likely]]]
 
     # Digits come before letters in ASCII, and other scripts have digits too.
     is_digit = (first_bytes.view(np.int8) <= ord("9")) | _DIGIT_WORDS.may_hold(words)

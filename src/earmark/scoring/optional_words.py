@@ -51,7 +51,8 @@ class OptionalWords:
 
     def in_each(self, written: Sequence[str], texts: Sequence[str]) -> dict[int, list[int]]:
         """Returns the places of the optional words, for each of the normalised texts that has any."""
-        suspects = {*_may_repeat(texts), *compress(count(), map(_has_cut_off, written))}
+        hyphened = [at for at, text in enumerate(written) if "-" in text or not text.isascii()]
+        suspects = sorted({*_may_repeat(texts), *(at for at in hyphened if _has_cut_off(written[at]))})
         found = (
             (index, self.places(written[index], texts[index].split()))
             for index in (range(len(texts)) if self._conversational else suspects)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from itertools import compress, count, filterfalse, repeat
 from operator import is_not
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -23,7 +23,7 @@ from earmark.scoring.omissions import omitted_words
 from earmark.scoring.optional_words import OptionalWords, by_turn
 from earmark.scoring.partial import CoveredPart, covered_part, covered_times
 from earmark.scoring.tally import Omitted, Tally
-from earmark.scoring.units import has_character_units, mixed_units
+from earmark.scoring.units import has_character_units, mixed_units, not_ascii
 from earmark.transcript import Lattice, Seconds, Span, Text, Transcript, as_transcript, plain
 from earmark.turns import overlap_groups
 from earmark.version import __version__
@@ -116,11 +116,10 @@ class References:
 
         Without language rules it only matters whether a text is Latin.
         """
-        languages = list(map(cache(known_language), self._tags))
-        texts, guess_all = self._written, self.scorer.has_language_rules
-        unknown = [
-            at for at, code in enumerate(languages) if not code and (guess_all or not texts[at].isascii())
-        ]
+        known = {tag: known_language(tag) for tag in set(self._tags)}
+        languages, texts = list(map(known.__getitem__, self._tags)), self._written
+        wanted = range(len(texts)) if self.scorer.has_language_rules else not_ascii(texts)
+        unknown = list(filterfalse(languages.__getitem__, wanted))
         for index, code in zip(unknown, guess_languages([texts[at] for at in unknown]), strict=True):
             languages[index] = code
         return languages
@@ -334,13 +333,13 @@ class References:
 
     def _each_once(self, texts: list[str], language: str | None) -> list[str]:
         """Normalises the texts that are new, since systems often write just what another wrote."""
-        if self.scorer.normalizer.name == "none":
-            return self.scorer.normalizer.normalize_for_alignment(texts, language)
-        known = self._normalized[language]
+        normalizer, known = self.scorer.normalizer, self._normalized[language]
+        if normalizer.name == "none" or len(texts) > _REMEMBERED_TEXTS:
+            return normalizer.normalize_for_alignment(texts, language)
         if len(known) > _REMEMBERED_TEXTS:
             known.clear()
         new = list(filterfalse(known.__contains__, texts)) if known else texts
-        normalized = self.scorer.normalizer.normalize_for_alignment(new, language)
+        normalized = normalizer.normalize_for_alignment(new, language)
         known.update(zip(new, normalized, strict=True))
         return normalized if len(new) == len(texts) else list(map(known.__getitem__, texts))
 

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence, Set
 from dataclasses import replace
 from functools import cached_property
-from itertools import compress, count, repeat
-from operator import attrgetter, countOf, itemgetter, ne, not_
+from itertools import compress, repeat
+from operator import attrgetter, countOf, itemgetter, ne
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -16,7 +16,13 @@ from earmark.scoring import alignment
 from earmark.scoring.alignment import Alignment, align, comparer
 from earmark.scoring.counts import Counts
 from earmark.scoring.edit_table import Confused, EditLog, EditTable, mixed_edits
-from earmark.scoring.units import characters, has_character_units, mixed_units, only_character_units
+from earmark.scoring.units import (
+    characters_of_each,
+    has_character_units,
+    mixed_units,
+    not_ascii,
+    only_character_units,
+)
 from earmark.transcript import Text
 
 Omitted: TypeAlias = list[tuple[int, str]]
@@ -68,7 +74,7 @@ class Tally:
         self._lengths = _ints(map(len, refs))
         sizes = self._spaces + (self._lengths > 0)
         if confusions_in is None:
-            self.words = _counted(sizes, self._differences, str.split)
+            self.words = _counted(sizes, self._differences, lambda texts: map(str.split, texts))
         else:
             has_said, has_written = self._log.units.T > 0
             kinds = has_said & has_written, ~has_written, ~has_said
@@ -88,12 +94,12 @@ class Tally:
         """The errors in characters. Spaces are not counted."""
         sizes = self._lengths - self._spaces
         sizes[list(self.omitted)] += _ints(sum(len(word) for _, word in own) for own in self.omitted.values())
-        return _counted(sizes, self._differences, characters)
+        return _counted(sizes, self._differences, characters_of_each)
 
     @cached_property
     def _with_character_units(self) -> list[int]:
         """The clips in which either side has a letter of a script that is scored by character."""
-        others = sorted({at for side in (self.refs, self.hyps) for at in _not_ascii(side)})
+        others = sorted({at for side in (self.refs, self.hyps) for at in not_ascii(side)})
         return [index for index in others if has_character_units(self.refs[index] + self.hyps[index])]
 
     @cached_property
@@ -113,7 +119,9 @@ class Tally:
         counts = Counts.concatenate([self.words])
         counts[by_character] = self.chars[by_character].columns
         sizes = _ints(map(len, map(mixed_units, map(self.whole_reference, clips))))
-        counts[clips] = _counted(sizes, _differences(refs, hyps), mixed_units).columns
+        counts[clips] = _counted(
+            sizes, _differences(refs, hyps), lambda texts: map(mixed_units, texts)
+        ).columns
         return counts
 
     def align(self, index: int) -> Alignment:
@@ -214,10 +222,12 @@ def _logged(differences: _Differences, split: Callable[[str], Sequence[str]]) ->
     return EditLog.of(np.flatnonzero(clips), pairs, comparer(refs))
 
 
-def _counted(sizes: Ints, differences: _Differences, split: Callable[[str], Sequence[str]]) -> Counts:
-    """Counts the errors in the units that `split` gives. `sizes` are the whole references' lengths."""
+def _counted(
+    sizes: Ints, differences: _Differences, split: Callable[[list[str]], Iterable[Sequence[str]]]
+) -> Counts:
+    """Counts the errors in the units that `split` gives each text. `sizes` are the whole references' lengths."""
     clips, refs, hyps, _ = differences
-    found = list(map(comparer(refs), map(split, refs), map(split, hyps)))
+    found = list(map(comparer(refs), split(refs), split(hyps)))
     errors = _ints(map(len, found))
     surplus = _ints(map(attrgetter("dest_len"), found)) - _ints(map(attrgetter("src_len"), found))
     # Edits beyond the difference in length are substitutions, or deletions paired with insertions.
@@ -229,10 +239,6 @@ def _counted(sizes: Ints, differences: _Differences, split: Callable[[str], Sequ
     counts = Counts(sizes, *np.zeros((3, len(sizes)), dtype=np.int64))
     counts[clips] = sizes[clips], substitutions, (gaps - surplus) // 2, (gaps + surplus) // 2
     return counts
-
-
-def _not_ascii(texts: Sequence[str]) -> Iterable[int]:
-    return compress(count(), map(not_, map(str.isascii, texts)))
 
 
 def _ints(numbers: Iterable[int]) -> Ints:

@@ -1,10 +1,16 @@
 """What normalised text is counted in, besides words."""
 
 import re
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import compress, count
+from operator import not_
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from earmark.scoring.normalizers.scripts import CHARACTER_SCORED
+from earmark.scoring.normalizers.word_sums import batches
 
 if TYPE_CHECKING:
     import regex
@@ -26,6 +32,13 @@ def characters(text: str) -> str:
     return text.replace(" ", "")
 
 
+def characters_of_each(texts: Sequence[str]) -> Iterator[str]:
+    """Yields the `characters` of many normalised texts, more quickly than taking each alone."""
+    for batch in batches(map(len, texts)):
+        line = np.frombuffer("\n".join(texts[batch]).encode(errors="surrogatepass"), np.uint8)
+        yield from line.compress(line != ord(" ")).tobytes().decode(errors="surrogatepass").split("\n")
+
+
 def letters(text: str) -> str:
     """Reduces a text to its lower-case letters and digits, which two spellings of a word share."""
     return "".join(filter(str.isalnum, text.casefold()))
@@ -35,9 +48,17 @@ def word_count(text: str) -> int:
     return text.count(" ") + 1 if text else 0
 
 
+def not_ascii(texts: Iterable[str]) -> Iterator[int]:
+    """Yields the index of each text that has a character outside ASCII."""
+    return compress(count(), map(not_, map(str.isascii, texts)))
+
+
 def has_character_units(text: str) -> bool:
-    first = not text.isascii() and _plain(_MAY_BE_LETTERS).search(text)
-    return bool(first and _compiled(f"[{CHARACTER_UNITS}]").search(text, first.start()))
+    if text.isascii() or not (first := _plain(_MAY_BE_LETTERS).search(text)):
+        return False
+    return only_character_units(first[0]) or bool(
+        _compiled(f"[{CHARACTER_UNITS}]").search(text, first.start())
+    )
 
 
 def only_character_units(text: str) -> bool:

@@ -67,9 +67,14 @@ def errors_between(
     the hypothesis has made it part of a longer one, as "5" is in "minus 5 percent".
     """
     is_wrong = table.reference.is_broken(said.starts, said.stops) & ~is_right
-    in_place = np.stack(table.reference.counterparts(said.starts, said.stops), axis=1)
+    neighbours = dict(_neighbours(table, said, unmatched))
+    concerned = np.concatenate([np.flatnonzero(is_wrong), np.fromiter(neighbours, np.int64)])
+    in_place = np.zeros((len(said), 2), dtype=np.int64)
+    in_place[concerned] = np.stack(
+        table.reference.counterparts(said.starts[concerned], said.stops[concerned]), axis=1
+    )
     is_invented, spans = np.ones(len(unmatched), dtype=bool), list(unmatched.spans())
-    for own, others in _neighbours(table, said, unmatched):
+    for own, others in neighbours.items():
         start, stop = in_place[own].tolist()
         free = [other for other in others if is_invented[other]]
         if free and (is_wrong[own] or (may_grow and not is_right[own])):

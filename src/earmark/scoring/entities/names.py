@@ -36,7 +36,8 @@ def find_names(references: References, sources: Mapping[int, Text], texts: Seque
             tokens = references.link(clip, untagged.pop(clip), mixed_units(texts[clip]))
             spans += _linked(clip, tokens, _tagged_names(tokens))
     cased = defaultdict(list)
-    for clip in compress(untagged, map(may_show_names, map(plain, untagged.values()))):
+    texts_as_written = [each if isinstance(each, str) else each.text for each in untagged.values()]
+    for clip in compress(untagged, map(may_show_names, texts_as_written)):
         cased[references.languages[clip]].append(clip)
     normalizer = references.scorer.normalizer
     for language in filter(capitals_show_names, cased):

@@ -8,6 +8,7 @@ import numpy as np
 
 from earmark.scoring.alignment import Alignment, align, list_edits
 from earmark.scoring.counts import Counts
+from earmark.scoring.edit_table import position, unit_of
 from earmark.scoring.metrics.base import Metric, Pairs, Places
 from earmark.scoring.tally import Tally
 from earmark.scoring.units import characters, mixed_units
@@ -39,6 +40,14 @@ class EditRate(Metric):
             ops = np.array([step.op for step in tally.align(index).steps])
             before = (np.cumsum(ops != "ins") - (ops != "ins"))[ops != "ok"]
             size = int(np.count_nonzero(ops != "ins"))
+        elif self.count(pairs) is tally.words is tally.mixed:
+            side = tally.edits.reference
+            spans = (
+                (each, *each.searchsorted([position(index), position(index + 1)]))
+                for each in (side.edited, side.gaps)
+            )
+            before = np.sort(unit_of(np.concatenate([each[start:stop] for each, start, stop in spans])))
+            size = int(tally.words.size[index])
         else:
             reference = self.split(tally.refs[index])
             before = np.array([at for _, at, _ in list_edits(reference, self.split(tally.hyps[index]))])
