@@ -28,6 +28,9 @@ _KNOWN_BY_FORM = re.compile(
     r"""\s(?:-u|--user)[\s=]+["']?[^\s:]*:([^\s"']{6,})"""
     r"|\b((?:sk[-_]|gsk_|hf_|AIza)(?=[\w-]*[A-Za-z\d]{20})[\w-]+)"
 )
+# A random key changes between digits, small letters and capitals far more often than a model's name does.
+_CHANGE_OF_KIND = re.compile(r"\d(?=[A-Za-z])|[A-Za-z](?=\d)|[a-z](?=[A-Z])")
+_FEWEST_CHANGES = 6
 _SYSTEM_NAME = re.compile(r"\A[^=:?]+=(?=[A-Za-z][\w-]*:)")
 _SHORTEST_SECRET = 8
 _LONGEST_WORD = 20
@@ -76,9 +79,13 @@ def key_values() -> set[str]:
 
 
 def keys_in(system: str) -> set[str]:
-    """Finds the keys in a system's text: what it passes as one, and the value of any key variable."""
+    """Finds the keys in a system's text.
+
+    They are what it passes as one, the value of any key variable, and whatever looks random in a command.
+    """
     given = {match[2] for match in _GIVEN_AS_SECRET.finditer(_SYSTEM_NAME.sub("", system))}
     given |= {"".join(found) for found in _KNOWN_BY_FORM.findall(system)}
+    given |= set(filter(_looks_random, re.split(r"""[\s"'=&?,]+""", system.partition("command:")[2])))
     spellings = {spelt for value in key_values() for spelt in (value, quote(value, safe=":/"))}
     return given | {spelt for spelt in spellings if _is_no_word(spelt) and spelt in system}
 
@@ -124,6 +131,10 @@ def _replaced(text: str, keys: set[str]) -> str:
     for key in sorted(keys, key=len, reverse=True):
         text = text.replace(key, HIDDEN)
     return text
+
+
+def _looks_random(word: str) -> bool:
+    return len(_CHANGE_OF_KIND.findall(word)) >= _FEWEST_CHANGES and not os.path.exists(word)  # noqa: PTH110
 
 
 def _is_no_word(key: str) -> bool:

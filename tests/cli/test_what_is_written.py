@@ -36,6 +36,9 @@ sys.exit(said) if "--fail" in said else print("ant" if "given-4f9a1c77" in said 
         "--bearer {}",
         "--key=-{}",
         "-k sk-{}AbCdEfGhIjKlMnOpQrSt",
+        "--licence 9f2c41d0a7be5c3391e8d4f60b7a2c15",
+        "--account=1b4e28ba-2fa1-3391-883f-0016d3cca427",
+        "wJalrXUtnFEMI/K7MDENG/bPxRfiCY3391KEY",
     ],
 )
 def test_a_key_on_a_command_line_is_hidden(arguments, monkeypatch):
@@ -50,6 +53,8 @@ def test_a_key_on_a_command_line_is_hidden(arguments, monkeypatch):
         "turkey=whisper:large-v3",
         "my key=whisper:large-v3",
         "python:auth:transcribe",
+        "whisper:base?revision=e37978b90ca9030d5170a5c07aadb050351a65bb",
+        "command:asr -m facebook/wav2vec2-base-960h,Qwen/Qwen3-ASR-1.7B --url http://127.0.0.1:8080/v1",
         "command:asr --max-tokens 100000 --key-file secret.txt --no-auth {audio}",
         "openai:gpt-transcribe?api_key_env=ACME_API_KEY&keywords=anything",
     ],
@@ -80,6 +85,15 @@ def test_no_file_holds_a_key(monkeypatch, tmp_path):
         assert not [key for key in (b"4f9a1c77", b"env+8d2e", b"73c0aa19") if key in content], file
     with pytest.raises(InputError, match="its key was not stored"):
         earmark.judge(tmp_path / "run", "listen:broken")
+
+
+@pytest.mark.slow
+def test_a_key_on_a_diarisers_line_is_not_stored():
+    diariser = f"command:{sys.executable} -c pass {{audio}} --api-key {GIVEN}-2"
+    earmark.run(write_manifest("clips", ["ant"]), "tones:a", diariser=diariser, output="run", plot=False)
+    assert not [
+        file for file in filter(Path.is_file, Path("run").rglob("*")) if GIVEN.encode() in file.read_bytes()
+    ]
 
 
 def test_korean_survives_a_redirect_and_a_spreadsheet():

@@ -107,7 +107,7 @@ def with_config(record: RunRecord, config: Config) -> RunRecord:
         metric_named(config.headline)
     rate_limits(config.decision)
     settings = msgspec.to_builtins(config)
-    settings |= {name: without_keys(settings[name]) for name in ("systems", "judge")}
+    settings |= {name: without_keys(settings[name]) for name in ("systems", "judge", "diarisation", "modes")}
     return msgspec.structs.replace(record, config=settings, terms=terms, equivalences=same)
 
 

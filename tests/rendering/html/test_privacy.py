@@ -1,5 +1,7 @@
 """The page holds no local path, with or without audio."""
 
+from pathlib import Path
+
 import pytest
 
 from earmark.records import Attempt, Clip
@@ -35,6 +37,9 @@ def test_a_path_keeps_its_last_part_alone(path, sentence):
     "text",
     [
         "and/or 3/4 / 5",
+        "whisper:openai/whisper-tiny.en",
+        "qwen:Qwen/Qwen3-ASR-1.7B",
+        "It costs $3/month, as in results.json",
         "$0.20/h or $3/month",
         "nemo:nvidia/parakeet-tdt-0.6b-v3",
         "openai:base?base_url=http://127.0.0.1:8080/v1/audio",
@@ -46,8 +51,22 @@ def test_what_is_no_path_stays(text):
     assert redactor([])(text) == text
 
 
-def test_a_relative_path_to_any_kind_of_file_keeps_its_last_part():
-    assert redactor([])("see ../Jane Doe/notes.pdf") == "see notes.pdf"
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("see ../Jane Doe/notes.pdf", "see notes.pdf"),
+        ("Jane Doe/notes of May.docx", "notes of May.docx"),
+        (
+            "command:python jane/asr.py --model=jane/best.safetensors",
+            "command:python asr.py --model=best.safetensors",
+        ),
+        ("file:exports/jane/north.csv", "file:north.csv"),
+        ("whisper:here/jane/tuned", "whisper:tuned"),
+    ],
+)
+def test_a_relative_path_is_known_by_its_suffix_or_its_folder(text, shown):
+    Path("here").mkdir()
+    assert redactor([])(text) == shown
 
 
 def test_systems_that_differ_only_in_their_folders_stay_apart():

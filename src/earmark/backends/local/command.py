@@ -104,7 +104,7 @@ class CommandBackend(LocalBackend[CommandOptions]):
         from earmark.audio.encode import encode_audio
 
         self._encode, self._path = encode_audio, str(checkpoint.path)
-        self._keys = keys_in(self.model) | key_values()
+        self._keys = keys_in(f"command:{self.model}") | key_values()
         self._scratch = tempfile.TemporaryDirectory(prefix="earmark-")
         self._terms = Path(self._scratch.name, "terms.txt")
         self._terms.write_text("".join(f"{term}\n" for term in self.add_ons.terms), "utf-8")

@@ -1,5 +1,6 @@
 """Takes local paths out of the page, which people pass on. A path keeps its last part."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -18,13 +19,15 @@ _FILE_END = rf"(?:{_MEDIA}|\.(?:txt|jsonl?|csv|tsv|srt|vtt|py|sh|pt))\b"
 _FOLDER = rf"(?:(?!{_FILE_END}\W*\s|\s--\w)[^/\\\n\"<>|]){{1,255}}+(?<![\s'(\[=:])[/\\]++"
 _ROOT = r"(?:(?:file|smb|afp):/+(?:[A-Z]:[/\\]+)?|(?<!:/)(?!(?<=:)//)(?:~\w*|\.\.?|[A-Z]:(?!//))?[/\\]++)"
 _ABSOLUTE = re.compile(rf"(?<![\w./\\<]){_ROOT}(?=[^\s/\\])(?:{_FOLDER})+(?=[^\s/\\])|file:/+", re.IGNORECASE)
-# With no root to start from, only a recording's suffix tells a path from `and/or` or a model's hub id.
-_WHOLE_TEXT = rf"^(?=[^:]*(?:{_MEDIA})$)"
+# With no root to start from, a path is told from `and/or` or a model's hub id by its file's suffix, or by its
+# first folder being here. The `.en` of a model's name is no suffix.
+_SUFFIX = r"\.(?!en\b)[a-z][a-z\d]{1,10}\b"
+_WHOLE_TEXT = rf"^(?=[^:]*{_SUFFIX}$)"
 _AFTER_QUOTE = r"(?<=['\"])(?<!\w.)(?=[^:/\\'\"]+[/\\])"
-_AT_WORD = r"(?<!\S)(?=[^\s:/\\'\"]+[/\\])"
+_AT_WORD = r"(?:(?<!\S)|(?<=\w[:=]))(?=[^\s:=/\\'\"]+[/\\])"
 _RELATIVE = re.compile(
-    rf"(?:{_WHOLE_TEXT}|{_AFTER_QUOTE}|{_AT_WORD})(?:{_FOLDER})++"
-    rf"(?=(?P<recording>[^/\\\n]{{1,255}}?(?:{_MEDIA})\b)?)",
+    rf"(?:{_WHOLE_TEXT}|{_AFTER_QUOTE}|{_AT_WORD})(?=(?P<first>[^/\\]*))(?:{_FOLDER})++"
+    rf"(?=(?P<file>[^/\\\n]{{1,255}}?(?:{_MEDIA})\b|[^\s/\\]+{_SUFFIX}|[^/\\\n,]+{_SUFFIX}$)?)",
     re.IGNORECASE,
 )
 
@@ -62,4 +65,9 @@ def _without_folders(text: str) -> str:
         return text
     # `../../` names no folder.
     text = _ABSOLUTE.sub(lambda folders: "" if folders[0].strip("./\\") else folders[0], text)
-    return _RELATIVE.sub(lambda folders: "" if folders["recording"] else folders[0], text)
+    return _RELATIVE.sub(lambda folders: "" if _is_path(folders) else folders[0], text)
+
+
+def _is_path(folders: re.Match[str]) -> bool:
+    first = folders["first"].strip(".")
+    return bool(folders["file"]) or os.path.isdir(first)  # noqa: PTH112
