@@ -212,6 +212,7 @@ class References:
         references = self.scorer.prepare([reference for reference, _ in pairs], self.languages)
         tally = references.count_in_order([hypothesis for _, hypothesis in pairs], confusions_in)
         tally.reordered, tally.untangled = changed, untangled
+        tally.keep_lengths({at: (self.texts[at], references.texts[at]) for at in untangled})
         return tally
 
     def _as_compared(

@@ -68,6 +68,7 @@ class Tally:
         """For each reference that was reordered, the hypothesis's words in the order that it had."""
         self.memo: dict[Hashable, Any] = {}
         """What metrics have worked out about these pairs and share with each other."""
+        self._reworded: dict[int, tuple[str, str]] = {}
         self._confusions_in = confusions_in
         self._differences = _differences(refs, hyps)
         self._spaces = _ints(map(str.count, refs, repeat(" ")))
@@ -84,6 +85,18 @@ class Tally:
         self.words[list(searched)] = Counts.of([found.row for found in searched.values()]).columns
         self.words.size[list(self.omitted)] += _ints(map(len, self.omitted.values()))
 
+    def keep_lengths(self, texts: dict[int, tuple[str, str]]) -> None:
+        """Takes some references, normalised as given and as reordered, and counts them at their given length.
+
+        Words normalise by their neighbours, so else a reference's length would depend on the system.
+        """
+        self._reworded = texts
+        self.words.size[list(texts)] += self._units_lost(str.split, texts)
+
+    def _units_lost(self, split: Callable[[str], Sequence[str]], clips: Iterable[int]) -> Ints:
+        pairs = (self._reworded.get(index, ("", "")) for index in clips)
+        return _ints(len(split(given)) - len(split(reordered)) for given, reordered in pairs)
+
     @cached_property
     def _log(self) -> EditLog:
         """The edits by word. Their places count from the start of what `_differences` kept."""
@@ -94,6 +107,7 @@ class Tally:
         """The errors in characters. Spaces are not counted."""
         sizes = self._lengths - self._spaces
         sizes[list(self.omitted)] += _ints(sum(len(word) for _, word in own) for own in self.omitted.values())
+        sizes[list(self._reworded)] += self._units_lost(characters, self._reworded)
         return _counted(sizes, self._differences, characters_of_each)
 
     @cached_property
@@ -119,6 +133,7 @@ class Tally:
         counts = Counts.concatenate([self.words])
         counts[by_character] = self.chars[by_character].columns
         sizes = _ints(map(len, map(mixed_units, map(self.whole_reference, clips))))
+        sizes += self._units_lost(mixed_units, clips)
         counts[clips] = _counted(
             sizes, _differences(refs, hyps), lambda texts: map(mixed_units, texts)
         ).columns

@@ -163,3 +163,22 @@ def test_an_interrupted_number_name_or_term_is_still_one(hypothesis, wrong):
     )
     kinds = found.numbers, found.names, found.terms
     assert [(each.count, each.wrong, each.invented) for each in kinds] == [(1, each, 0) for each in wrong]
+
+
+def test_the_references_length_is_the_same_in_whichever_order_a_system_writes():
+    reference = [("A", 0, 4, "it costs twenty five dollars"), ("B", 1, 2, "right")]
+    streams = "it costs twenty right five dollars", "it costs $25 right"
+    rows = [scored(reference, [("x", 0, 4, each)], language="en") for each in streams]
+    assert [(row.wer, row.ref_words, row.ref_chars) for row in rows] == [(0, 5, 21)] * 2
+    assert [row.rates["cpwer"].ref_units for row in rows] == [5, 5]
+
+
+@pytest.mark.parametrize("start", [2, 5])
+@pytest.mark.parametrize(
+    ("numbers", "wrong"), [("12 14", 0), ("12 40", 1), ("120 14", 1), ("14", 1), ("2 4", 2)]
+)
+def test_the_numbers_of_two_speakers_are_two(start, numbers, wrong):
+    reference = [("A", 0, 4, "I make it twelve"), ("B", start, 6, "fourteen I think")]
+    found = earmark.score(stm("ref", reference), f"I make it {numbers} I think", language="en")
+    counts = found.systems[0].entities.numbers
+    assert (counts.count, counts.wrong, counts.invented) == (2, wrong, 0)

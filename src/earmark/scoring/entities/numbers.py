@@ -7,12 +7,12 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from itertools import compress
+from itertools import compress, pairwise
 
 import numpy as np
 
 from earmark.arrays import Ints
-from earmark.scoring.edit_table import position
+from earmark.scoring.edit_table import clip_of, position, unit_of
 from earmark.scoring.entities.mentions import spans_of
 from earmark.scoring.normalizers import has_number_rules
 from earmark.scoring.normalizers.english_notation import MONTHS
@@ -42,6 +42,18 @@ class NumberFinder(ABC):
     @abstractmethod
     def spans(self, texts: Sequence[str], clips: Sequence[int], vocabulary: Vocabulary) -> Ints:
         """Returns the start and stop of each number in those clips' texts, as positions."""
+
+    def parted(self, spans: Ints, texts: Sequence[str], cuts: Ints, vocabulary: Vocabulary) -> Ints:
+        """Reads each span with some of those sorted positions inside it again, piece by piece."""
+        firsts, lasts = cuts.searchsorted(spans[:, 0], "right"), cuts.searchsorted(spans[:, 1])
+        found = [spans[firsts >= lasts]]
+        for at in np.flatnonzero(firsts < lasts).tolist():
+            edges = np.array([spans[at, 0], *cuts[firsts[at] : lasts[at]], spans[at, 1]])
+            units = mixed_units(texts[clip_of(int(edges[0]))])
+            pieces = [" ".join(units[start:stop]) for start, stop in pairwise(unit_of(edges).tolist())]
+            own = self.spans(pieces, range(len(pieces)), vocabulary)
+            found.append(edges[clip_of(own)] + unit_of(own))
+        return np.concatenate(found)
 
     @abstractmethod
     def may_change_a_number(self, unit: str) -> bool:

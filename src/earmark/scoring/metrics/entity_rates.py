@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import compress
+from itertools import compress, pairwise
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -12,7 +12,7 @@ import numpy as np
 from earmark.arrays import Ints, Mask
 from earmark.scoring.alignment import CountRow
 from earmark.scoring.counts import Counts, Hits
-from earmark.scoring.edit_table import EditedTexts, EditTable, clip_of, unit_of
+from earmark.scoring.edit_table import EditedTexts, EditTable, clip_of, position, unit_of
 from earmark.scoring.entities.capitals import capitals_show_names
 from earmark.scoring.entities.matching import EntityErrors, Mishap, errors_between, same_entities
 from earmark.scoring.entities.mentions import Mentions, phrase_mentions
@@ -132,7 +132,7 @@ class NumberRate(EntityRate):
         return None
 
     def _find(self, references: References) -> Mentions:
-        return self._in_clips(references, references.texts, references.clips_in)
+        return self._in_clips(references, references.texts, references.clips_in, _new_speakers(references))
 
     def _compare(self, pairs: Pairs, said: Mentions) -> EntityErrors:
         table, languages = pairs.tally.edits, pairs.references.languages
@@ -146,7 +146,10 @@ class NumberRate(EntityRate):
         clips = defaultdict(list)
         for clip in _clips(side.edited[is_telling], said.starts[is_broken]):
             clips[languages[clip]].append(clip)
-        written = self._in_clips(pairs.references, side.texts, clips)
+        # Where one speaker's number follows another's, the hypothesis is parted as the reference is.
+        cuts = np.intersect1d(said.starts, said.stops[said.starts < said.stops])
+        cuts = np.unique(table.reference.counterparts(cuts, cuts + 1)[0])
+        written = self._in_clips(pairs.references, side.texts, clips, cuts)
         written = written[side.is_edited(written.starts, written.stops)]
 
         def value(side: EditedTexts, mentions: Mentions, at: int) -> Hashable:
@@ -158,11 +161,12 @@ class NumberRate(EntityRate):
         return errors_between(table, said, is_right, written[~is_matched], may_grow=True)
 
     def _in_clips(
-        self, references: References, texts: Sequence[str], clips: dict[str | None, list[int]]
+        self, references: References, texts: Sequence[str], clips: dict[str | None, list[int]], cuts: Ints
     ) -> Mentions:
         languages = clips if references.scorer.has_language_rules else {}
+        vocabulary = references.scorer.normalizer.vocabulary
         spans = [
-            each.spans(texts, own, references.scorer.normalizer.vocabulary)
+            each.parted(each.spans(texts, own, vocabulary), texts, cuts, vocabulary)
             for language, own in languages.items()
             if (each := number_finder(language))
         ]
@@ -282,6 +286,18 @@ class TermRate(EntityRate):
         is_right, is_matched = same_entities(table, said, written, _phrase)
         pairs.tally.memo[_FALSE_ALARMS] = written[~is_matched]
         return errors_between(table, said, is_right, written[~is_matched])
+
+
+def _new_speakers(references: References) -> Ints:
+    """Returns the position of each word at which somebody else begins. No number runs on across one."""
+    starts = []
+    for clip, source in references.transcripts.items():
+        if len({segment.speaker for segment in source.segments}) > 1:
+            speakers = references.link(clip, source, mixed_units(references.texts[clip])).speakers
+            starts += [
+                position(clip, at) for at, (last, own) in enumerate(pairwise(speakers), 1) if last != own
+            ]
+    return np.array(starts, dtype=np.int64)
 
 
 def _phrase(side: EditedTexts, mentions: Mentions, at: int) -> str:

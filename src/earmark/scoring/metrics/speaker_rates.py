@@ -90,6 +90,8 @@ class SpeakerRate(Metric):
     unit_size: int = 1
     error_size: float = 1
     kinds: tuple[str, str, str] = Metric.kinds
+    is_over_all_words: bool = False
+    """Whether its units are the reference's words, whose number no order of overlapping speech changes."""
 
     def obstacle(self, references: References) -> str | None:
         sources = references.transcripts.values()
@@ -100,6 +102,8 @@ class SpeakerRate(Metric):
         for index in self._clips(pairs):
             found = resolve_name(f"earmark.scoring.speakers.{self.counter}")(pairs, index)
             counts[index], pairs.tally.memo[self, index] = found.row, found
+            if self.is_over_all_words and index in pairs.tally.untangled:
+                counts.size[index] = pairs.tally.mixed.size[index]
         return counts
 
     def places(self, pairs: Pairs, index: int) -> Places | None:
@@ -134,7 +138,15 @@ def _is_blank(text: Text) -> bool:
     return not (text.text or text.speaker_turns) if isinstance(text, Transcript) else not text
 
 
-CPWER = SpeakerRate("cpwer", "cpWER", "word", "word_errors:cp_errors", _has_words, "words with speakers")
+CPWER = SpeakerRate(
+    "cpwer",
+    "cpWER",
+    "word",
+    "word_errors:cp_errors",
+    _has_words,
+    "words with speakers",
+    is_over_all_words=True,
+)
 TCPWER = SpeakerRate(
     "tcpwer",
     "tcpWER",
@@ -143,6 +155,7 @@ TCPWER = SpeakerRate(
     _has_timed_segments,
     "words with speakers and times",
     is_detail=True,
+    is_over_all_words=True,
 )
 WDER = SpeakerRate(
     "wder", "WDER", "word", "word_errors:misattributed_words", _has_words, "words with speakers"
