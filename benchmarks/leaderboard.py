@@ -12,14 +12,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import jiwer
 import psutil
 from whisper_normalizer.english import EnglishTextNormalizer
 
 from benchmarks.harness import DATA, Figure, best_times, show
-from tests.support.average_trials import average_trials, fleurs_sets, speaker_set
-from tests.support.simulation import VERLI
+from tests.support.average_trials import average_trials, call_set, speaker_set
+from tests.support.real_errors import VERLI, fleurs_sets, librispeech_rnnt
 
 SYSTEMS, SETS, UTTERANCES = 50, 20, 2500
 _PEER_FILES = 4
@@ -95,17 +96,43 @@ def measure() -> Iterator[Figure]:
 
 
 def coverage() -> Iterator[str]:
-    """How often the average's interval holds the truth, and how often equal averages yield a winner."""
+    """How often the average's interval holds the truth, and how often a winner is false or right."""
     languages, speakers = fleurs_sets(DATA), speaker_set(DATA)
-    cases = {
-        "12 languages, 100 clips each": (languages, [100] * 12, False),
-        "3 languages, 100 clips each": (languages[:3], [100] * 3, False),
-        "2 languages, 20 and 1,000 clips": (languages[:2], [20, 1000], False),
-        "3 sets, of 5, 10 and 40 speakers": ([speakers] * 3, [5, 10, 40], True),
-    }
-    for name, (sets, drawn, by_speaker) in cases.items():
+    other, clean = (librispeech_rnnt(DATA, split)[1:] for split in ("test-other", "test-clean"))
+
+    def row(name: str, sets: list[Any], drawn: list[int], by_speaker: bool = False) -> str:
         shares = average_trials(sets, drawn, _TRIALS, by_speaker=by_speaker)
-        yield f"| {name} | {' | '.join(f'{share:.1%}' for share in shares.values())} |"
+        return f"| {name} | {' | '.join(f'{share:.1%}' for share in shares.values())} |"
+
+    def fleurs(**clips: int) -> str:
+        name = ", ".join(f"`{language}` {count:,}" for language, count in clips.items())
+        return row(f"Clips of {name}", [languages[each] for each in clips], [*clips.values()])
+
+    for count in (100, 30):
+        yield row(f"12 languages, {count} clips each", [*languages.values()], [count] * 12)
+    yield fleurs(de=100, en=100, es=100)
+    yield fleurs(de=20, en=20)
+    yield fleurs(de=20, en=1000)
+    yield fleurs(th=100, zh=100)
+    yield row("3 sets, of 5, 10 and 40 speakers", [speakers] * 3, [5, 10, 40], by_speaker=True)
+    yield row("8 sets of 5 speakers", [speakers] * 8, [5] * 8, by_speaker=True)
+    # The test was chosen on the designs above alone. The interval was widened after a look at the next ten.
+    yield fleurs(ja=20, ru=500)
+    yield fleurs(vi=10, pt=100, id=300)
+    yield fleurs(pt=30, ko=30)
+    yield fleurs(fr=50, es=1000, ru=50, ja=200)
+    yield row("Clips of test-other 15, test-clean 2,000", [other, clean], [15, 2000])
+    yield row("10 earnings calls, 40 speakers", [call_set(DATA), speakers], [10, 40], by_speaker=True)
+    yield fleurs(ko=25, fr=400)
+    yield fleurs(zh=15, id=60, de=800)
+    yield fleurs(ru=12, vi=12, es=12, ja=12)
+    yield row("Clips of test-clean 25, test-other 500", [clean, other], [25, 500])
+    # Nothing was chosen on these.
+    yield fleurs(id=18, ko=700)
+    yield fleurs(fr=35, pt=35, th=250)
+    yield fleurs(ja=60, zh=25, vi=150, en=80, ru=1000)
+    yield row("Clips of test-other 30, test-clean 60", [other, clean], [30, 60])
+    yield row("4 earnings calls, 15 speakers", [call_set(DATA), speakers], [4, 15], by_speaker=True)
 
 
 if __name__ == "__main__":

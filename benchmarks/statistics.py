@@ -20,14 +20,17 @@ from earmark.api.results import new_record
 from earmark.config.load import load_config
 from earmark.records import BASE_CONDITION, Attempt, Clip, SystemRecord
 from earmark.runfolder.data import RunData
-from tests.support.simulation import (
+from tests.support.real_errors import (
+    as_recording,
+    by_speaker,
     earnings_calls,
+    fleurs_sets,
     librispeech,
+    librispeech_rnnt,
     librispeech_speakers,
-    recording_trials,
-    speaker_trials,
-    verdict_trials,
+    rev16_episodes,
 )
+from tests.support.simulation import recording_trials, speaker_trials, verdict_trials
 
 SYSTEMS, UTTERANCES, RESAMPLES = 10, 50_000, 1000
 
@@ -94,7 +97,13 @@ def coverage() -> Iterator[str]:
 
 def verdicts() -> Iterator[str]:
     """How often equal systems yield a winner or trip the gate, and how often doubled errors pass it."""
-    sets = {"Earnings-21 calls": earnings_calls(DATA), "LibriSpeech speakers": librispeech_speakers(DATA)}
+    sets = {
+        "test-clean speakers": librispeech_speakers(DATA),
+        "test-other speakers": by_speaker(*librispeech_rnnt(DATA, "test-other")),
+        "Earnings-21 calls": earnings_calls(DATA),
+        "FLEURS languages": [as_recording(*each) for each in fleurs_sets(DATA).values()],
+        "Rev16 podcasts": rev16_episodes(DATA),
+    }
     for name, recordings in sets.items():
         for count in (1, 2, 3, 5, 40):
             yield _row(f"{name}: {count}", verdict_trials(recordings, count, 3000 if count < 40 else 1000))

@@ -1,7 +1,5 @@
 """Draws from real output, where the truth is known, to measure the intervals, the verdict and the gate."""
 
-import json
-from functools import cache
 from itertools import combinations
 
 import numpy as np
@@ -12,11 +10,8 @@ from earmark.analysis.stats.ranking import rank_by
 from earmark.analysis.stats.samples import both_cuts, half_passages
 from earmark.analysis.stats.swap_test import SwapTest
 from earmark.analysis.stats.units import block_count
-from earmark.scoring.alignment import list_edits
-from earmark.scoring.scorer import Scorer
+from tests.support.real_errors import earnings_calls, librispeech
 
-VERLI = ("openai-gpt-4o-transcribe", "deepgram-nova-3", "whisper-tiny")
-VENDORS = ("microsoft", "google", "rev/espnet/nlp")
 PASSAGE = 200
 """Words that are swapped together. Passages keep errors in their real spells, and ignore the test's cuts."""
 
@@ -25,53 +20,6 @@ def rank(totals, unit, **options):
     """From each system's totals over the same units."""
     tallies = {name: Tallies((), each) for name, each in totals.items()}
     return rank_by(list(totals), lambda a, b: [Contrast.of(tallies[a], tallies[b])], unit, **options)
-
-
-@cache
-def librispeech(data):
-    """Each utterance's speaker and words, and each system's errors, in the order spoken."""
-    folder = data / "librispeech-hyps"
-    rows = (folder / "fbai-is21/test-clean.ref.tsv").read_text("utf-8").splitlines()
-    ids, texts = zip(*sorted(row.split("\t") for row in rows), strict=True)
-    references = Scorer("whisper-english").prepare(texts, ["en"] * len(ids))
-    counts = []
-    for name in VERLI:
-        hypotheses = json.loads((folder / f"verli/librispeech-{name}.json").read_text("utf-8"))
-        counts.append(references.count([hypotheses[each] for each in ids]).words)
-    speakers = np.unique([each.partition("-")[0] for each in ids], return_inverse=True)[1]
-    return speakers, counts[0].size.astype(float), np.array([each.errors for each in counts], dtype=float)
-
-
-@cache
-def librispeech_speakers(data):
-    """Each speaker as one recording: for each system, its errors at each word. A clip's are at its start."""
-    speakers, sizes, errors = librispeech(data)
-    recordings = []
-    for speaker in range(speakers.max() + 1):
-        own = sizes[speakers == speaker].astype(int)
-        starts = np.cumsum(own) - own
-        recordings.append(
-            np.array([np.bincount(starts, each[speakers == speaker], own.sum()) for each in errors])
-        )
-    return recordings
-
-
-@cache
-def earnings_calls(data):
-    """Each real call: for each vendor, its errors at each reference word."""
-    folder = data / "earnings21"
-    calls = []
-    for path in sorted((folder / "transcripts/nlp_references").glob("*.nlp")):
-        reference = _words(path)
-        edits = [list_edits(reference, _words(folder / "output" / vendor / path.name)) for vendor in VENDORS]
-        places = [np.minimum([at for _, at, _ in each], len(reference) - 1) for each in edits]
-        calls.append(np.array([np.bincount(each, minlength=len(reference)) for each in places], dtype=float))
-    return calls
-
-
-def _words(path):
-    text = " ".join(row.partition("|")[0] for row in path.read_text("utf-8").splitlines()[1:])
-    return Scorer().prepare([""], ["en"]).words(0, text)
 
 
 def speaker_trials(data, drawn, trials, seed=0):

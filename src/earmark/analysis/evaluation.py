@@ -136,10 +136,11 @@ class Evaluation:
     def __init__(self, data: RunData, config: Config) -> None:
         self.data, self.config, self.record, self.clips = data, config, data.record, data.clips
         self.names = [system.name for system in self.record.systems]
-        self.notes: list[str] = []
         self.references: list[Text | None] = [clip.reference for clip in self.clips]
         """What each clip is scored against: on the basis of agreement, the baseline's transcript."""
         has_own_references = any(text is not None for text in self.references)
+        self.copies = [name for name in self.names if has_own_references and self._is_the_reference(name)]
+        """The systems whose output is identical to the reference. They are perfect, or it came from them."""
         self.baseline = self._choose_baseline()
         """The system that the others are compared with, where there is no true reference."""
         self.basis: Literal["reference", "agreement"] = "agreement" if self.baseline else "reference"
@@ -171,6 +172,12 @@ class Evaluation:
     def rescored(self, attempts: Sequence[Attempt]) -> Series:
         """Other attempts, one for each clip, against the same references."""
         return Series(attempts, self._blocks, self.has_reference)
+
+    @property
+    def heard(self) -> Mask:
+        """The clips on which any system is scored. A run that stops early leaves others."""
+        heard: Mask = np.logical_or.reduce([self.series(name).scored for name in self.names])
+        return heard
 
     @cached_property
     def languages(self) -> list[str | None]:
@@ -251,13 +258,7 @@ class Evaluation:
             baseline = self.config.baseline or next(working, self.names[0])
             self.references = [attempt.transcript for attempt in self.data.attempts(baseline)]
             return baseline
-        copied = next((name for name in self.names if self._is_the_reference(name)), None)
-        if copied:
-            self.notes.append(
-                f"The reference is identical to the output of {copied}, "
-                "so the rates are agreement with it, not accuracy."
-            )
-        return copied
+        return self.config.baseline if self.config.baseline in self.copies else None
 
     def _is_the_reference(self, name: str) -> bool:
         return all(

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from earmark.analysis.by_ear.corrections import TABLE as CORRECTIONS
 from earmark.analysis.by_ear.outcomes import Listening
 from earmark.analysis.choice.contests import rank_accuracy, rank_by_other_metrics, rank_speed, timed_alike
+from earmark.analysis.choice.copies import copy_notes, if_checked
 from earmark.analysis.choice.decision import Field, Winners, strongest
 from earmark.analysis.choice.limits import rate_limits
 from earmark.analysis.choice.recommendation import Decision, recommend
@@ -31,6 +32,7 @@ from earmark.analysis.stats.units import units_of
 from earmark.analysis.system_rows import SystemRow, system_rows
 from earmark.analysis.text_metrics import TextMetrics, find_text_metrics
 from earmark.runfolder.data import FORMAT
+from earmark.scoring.metrics import METRICS
 
 _NOT_ALIKE = "Some timings are from another machine, so speed is not ranked. --no-cache times them all here."
 
@@ -102,18 +104,26 @@ def analyse(evaluation: Evaluation) -> Findings:
             "proxy judge" if judging and judging.proxy else "judge": judging.ranking if judging else None,
         }
     )
+    written = listening.written if listening and not is_accuracy else None
+    metric = evaluation.headline if is_accuracy else METRICS[written.metric] if written else None
     field = Field(
         {row.name: row for row in rows},
         costs,
         evidence,
         rank_speed(evaluation, efforts),
         evaluation.config.decision,
-        evaluation.headline if is_accuracy else None,
+        metric,
         rate_limits(evaluation.config.decision, evaluation.edit_rate),
         other_rankings,
         live_rankings.final if live_rankings else None,
+        written,
     )
-    decision = recommend(field)
+    decision, winners, ranking = recommend(field), field.winners(), evidence.ranking if evidence else None
+    if evaluation.doubt:
+        decision = replace(decision, recommended=None, sentence=evaluation.doubt)
+    elif evaluation.copies and is_accuracy and ranking and not decided:
+        decision = if_checked(decision, evaluation.copies)
+        winners, ranking = replace(winners, accuracy=[]), replace(ranking, winners=[])
     return Findings(
         format=FORMAT,
         basis="judge" if judging and evaluation.basis == "agreement" else evaluation.basis,
@@ -121,13 +131,13 @@ def analyse(evaluation: Evaluation) -> Findings:
         headline=evaluation.headline.name,
         edit_rate=evaluation.edit_rate.name,
         signature=evaluation.scorer.signature,
-        decision=_withheld(decision, evaluation),
-        winners=field.winners(),
+        decision=decision,
+        winners=winners,
         systems=rows,
-        ranking=evidence.ranking if evidence else None,
+        ranking=ranking,
         other_rankings=other_rankings,
         unit=units.kind,
-        units=units.count,
+        units=units.count_in(evaluation.heard),
         costs=costs,
         price_date=costs.price_date,
         slices=find_slices(evaluation),
@@ -143,7 +153,7 @@ def analyse(evaluation: Evaluation) -> Findings:
         early_stop=early_stop,
         notes=[
             *evaluation.record.notes,
-            *evaluation.notes,
+            *copy_notes(evaluation.copies),
             *speaker_notes(evaluation),
             *digit_error_notes(evaluation),
             *costs.notes,
@@ -151,8 +161,3 @@ def analyse(evaluation: Evaluation) -> Findings:
             *([] if timed_alike(efforts) else [_NOT_ALIKE]),
         ],
     )
-
-
-def _withheld(decision: Decision, evaluation: Evaluation) -> Decision:
-    """Where no rate could be given, the reason takes the decision's place."""
-    return replace(decision, recommended=None, sentence=evaluation.doubt) if evaluation.doubt else decision

@@ -15,12 +15,11 @@ from earmark.analysis.judge.judging import Judging
 from earmark.analysis.judge.scores import JudgeScores
 from earmark.analysis.live.figures import LiveFigures
 from earmark.analysis.speakers import SpeakerFigures, WordTimes, speaker_figures, word_times
-from earmark.analysis.stats.jackknife import Interval, interval
+from earmark.analysis.stats.jackknife import Interval, interval, share_interval
 from earmark.analysis.stats.units import Units
 from earmark.arrays import Mask
 from earmark.config.system_spec import FILE_BACKEND
 from earmark.records import SystemRecord
-from earmark.scoring.counts import share
 from earmark.scoring.metrics.edit_rates import CER, MIXED
 from earmark.transcript import plain
 
@@ -123,7 +122,8 @@ def system_rows(
 def _accuracy(evaluation: Evaluation, series: Series, units: Units) -> dict[str, Any]:
     figures = error_rates(evaluation, series, units, ~series.skipped)
     characters, mixed = figures["rates"][CER.name], figures["rates"][MIXED.name]
-    wrong = series.counts(evaluation.edit_rate).errors > 0
+    is_wrong = series.counts(evaluation.edit_rate).errors > 0
+    sentences = units.totals(is_wrong, series.scored, series.scored, counted=True)
     return figures | {
         "ref_chars": characters.ref_units,
         "char_substitutions": characters.substitutions,
@@ -131,19 +131,12 @@ def _accuracy(evaluation: Evaluation, series: Series, units: Units) -> dict[str,
         "char_insertions": characters.insertions,
         "mixed_error_rate": mixed.rate,
         "mixed_interval": mixed.interval,
-        "sentence_error_rate": share(int(wrong[series.scored].sum()), int(series.scored.sum())),
+        "sentence_error_rate": sentences.ratio,
         "entities": entities_of(evaluation, series, figures["rates"]),
-        "sentence_interval": _share_interval(units, wrong, series.scored),
+        "sentence_interval": share_interval(sentences),
         "speakers": speaker_figures(figures["rates"]),
         "word_times": word_times(evaluation, series),
     }
-
-
-def _share_interval(units: Units, marked: Mask, among: Mask) -> Interval | None:
-    """Returns the interval of a share. It works on the rarer outcome, which the log scale suits."""
-    is_common = 2 * marked[among].sum() > among.sum()
-    bounds = interval(units.totals(marked ^ is_common, among, among, counted=True))
-    return (1 - bounds[1], 1 - bounds[0]) if bounds and is_common else bounds
 
 
 def _finished_by_all(evaluation: Evaluation) -> Mask | None:

@@ -2,6 +2,7 @@ import re
 from itertools import pairwise
 
 import pytest
+from msgspec.structs import replace
 
 import earmark
 from earmark.analysis.by_ear.corrections import Answer
@@ -71,6 +72,18 @@ def test_rates_are_absolute_count_shared_errors_and_failures_and_decide():
     findings = analyse(Evaluation(*answered(evaluation, written=written(evaluation, truth))))
     assert [each.rate for each in findings.listening.written.systems] == [(22 + 39 * 2) / 880, 40 / 880]
     assert (findings.decision.recommended, findings.decision.evidence) == ("b", "written reference")
+
+
+@pytest.mark.parametrize(("limit", "excluded"), [(0.01, ["a", "b"]), (0.05, ["a"]), (0.2, [])])
+def test_a_limit_goes_by_the_written_rates_and_not_by_agreement(limit, excluded):
+    truth = [sentence(20, seed) + " by night" for seed in range(20)]
+    shared = [text.replace("night", "knight") for text in truth]
+    evaluation = with_audio({"a": [text.replace("by", "buy") for text in shared], "b": shared})
+    data, config = answered(evaluation, written=written(evaluation, truth))
+    decision = analyse(
+        Evaluation(data, replace(config, decision=replace(config.decision, max_wer=limit)))
+    ).decision
+    assert (list(decision.excluded), decision.recommended) == (excluded, None if "b" in excluded else "b")
 
 
 @pytest.mark.slow

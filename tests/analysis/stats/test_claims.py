@@ -8,7 +8,8 @@ import pytest
 
 import earmark
 from tests.support.made_runs import Made, made_run
-from tests.support.simulation import contrast_of, earnings_calls, librispeech_speakers, verdict_trials
+from tests.support.real_errors import earnings_calls, librispeech_speakers
+from tests.support.simulation import contrast_of, verdict_trials
 
 
 def spoken(errors, call=0):

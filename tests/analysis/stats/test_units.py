@@ -13,7 +13,7 @@ from earmark.runfolder.data import RunData
 from earmark.scoring.metrics.edit_rates import CER
 from earmark.transcript import Choice
 from earmark.turns import text_of
-from tests.support.simulation import VERLI
+from tests.support.real_errors import VERLI
 
 
 def evaluation_of(clips, heard=None, **settings):
@@ -41,11 +41,11 @@ def scored(reference, **hypotheses):
         ("aabb--", "----rr", "auto", ("speaker", 3)),
         ("aaaaaa", "rrrsss", "auto", ("recording", 2)),
         ("------", "------", "auto", ("clip", 6)),
-        ("ababab", "rrrrrr", "auto", ("block", 5)),
+        ("ababab", "rrrrrr", "auto", ("block", 3)),
         ("abcdea", "rrrrrr", "auto", ("speaker", 5)),
         ("aabbcc", "rrrsss", "recording", ("recording", 2)),
         ("aabbcc", "rrrsss", "clip", ("clip", 6)),
-        ("aabbcc", "rrrsss", "block", ("block", 5)),
+        ("aabbcc", "rrrsss", "block", ("block", 3)),
     ],
 )
 def test_the_unit_is_the_widest_that_is_known(speakers, recordings, unit, expected):

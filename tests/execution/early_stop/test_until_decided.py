@@ -48,6 +48,42 @@ def test_one_long_recording_is_decided_on_stretches():
     assert sum(len(each.split()) for each in logged("good.txt", "heard")) == 6000
 
 
+SPOKEN = """
+from earmark.transcript import Segment, Transcript
+
+def hear(audio, name="Okafor", amount=250, second="y"):
+    paid = Segment(f"we paid {name} {amount} dollars", 0, 0.4, speaker="x")
+    return Transcript.of([paid, Segment("good", 0.4, 0.6, speaker=second)])
+"""
+
+
+@pytest.mark.parametrize(
+    ("headline", "winner"),
+    [("numbers", "deaf to names"), ("names", "deaf to numbers"), ("tcpwer", "deaf to names")],
+)
+def test_any_metric_decides_early_and_makes_a_leaderboard(headline, winner):
+    Path("spoken.py").write_text(SPOKEN)
+    Path("calls").mkdir()
+    turns = []
+    for seed in range(70):
+        write_speech(f"calls/{seed}.wav", sentence(3, seed))
+        turns += [f"{seed} 1 A 0 0.4 We paid Okafor $250.", f"{seed} 1 B 0.4 0.6 Good."]
+    Path("calls.stm").write_text("\n".join(turns))
+    systems = [
+        "deaf to names=python:spoken.py:hear?name=Okapi",
+        "deaf to numbers=python:spoken.py:hear?amount=215&second=x",
+    ]
+    settings = {"language": "en", "headline": headline, "plot": False, "audio": False}
+    results = earmark.run("calls", systems, reference="calls.stm", until_decided=True, output="a", **settings)
+    assert (results.decision.evidence, results.winners.accuracy, results.units) == (
+        "early stop",
+        [winner],
+        60,
+    )
+    earmark.report("a", output="b")
+    assert earmark.leaderboard("a", "b").winners == [winner]
+
+
 def test_agreement_cannot_decide():
     with pytest.raises(earmark.InputError, match="needs references"):
         earmark.run(write_speech("talk.wav", "ant"), [POOR, GOOD], until_decided=True)

@@ -6,6 +6,7 @@ from functools import cached_property
 from math import isclose
 from typing import Literal, NamedTuple, TypeAlias
 
+from earmark.analysis.by_ear.outcomes import WrittenReference
 from earmark.analysis.choice.everyday import in_a_hundred, so_many_wrong
 from earmark.analysis.choice.latency import latency_objections
 from earmark.analysis.cost.costs import Costs
@@ -63,6 +64,8 @@ class Field:
     """The limits on rates and the other rankings are both filed by a metric's name."""
     latencies: Ranking | None = None
     """The live systems, by how soon their text is final."""
+    written: WrittenReference | None = None
+    """The true rates from a reference that the user wrote, where the rows have only agreement."""
     is_everyday: bool = False
     """Whether the decision is worded for a newcomer: with no flags, intervals or names of metrics."""
 
@@ -84,6 +87,11 @@ class Field:
         if self.metric is None:
             return None, None
         metric, row = metric or self.metric.name, self.rows[name]
+        if self.written:
+            rates = {
+                (each.name, self.written.metric): (each.rate, each.interval) for each in self.written.systems
+            }
+            return rates.get((name, metric), (None, None))
         ranking = self.other_rankings.get(metric) or (self.evidence and self.evidence.ranking)
         is_measured = metric in row.rates and not (ranking and name in ranking.unmeasured)
         return row.rate(metric) if is_measured else (None, None)
@@ -170,7 +178,7 @@ class Field:
     @cached_property
     def excluded(self) -> dict[str, str]:
         """Why each system that cannot be recommended cannot be: words that follow its name."""
-        return {name: reason for name in self.rows if (reason := next(self._objections(name), None))}
+        return {name: reason for name in self.rows if (reason := next(self.objections(name), None))}
 
     @cached_property
     def shortlist(self) -> list[str]:
@@ -221,7 +229,12 @@ class Field:
             return False
         return self.is_close(pair) or (self.shortfall(pair.first, pair.second) or 0) <= 0
 
-    def _objections(self, name: str) -> Iterator[str]:
+    def is_over_limit(self, name: str) -> bool:
+        """Whether its headline rate is above what the user calls accurate enough."""
+        return self.headline_limit is not None and (self.rate(name)[0] or 0) > self.headline_limit
+
+    def objections(self, name: str) -> Iterator[str]:
+        """Yields each reason why a system cannot be recommended, in words that follow its name."""
         row, cost, limits = self.rows[name], self.costs.of(name), self.limits
         if name not in self.working:
             yield "finished no clip"
@@ -249,7 +262,7 @@ class Field:
                     wrong = so_many_wrong(METRICS[metric], in_a_hundred(rate, limit)[0])
                     yield f"gets {wrong}{failures}, over your limit of {100 * limit:g}"
                 else:
-                    yield f"has a {label} of {rate:.2%}{failures}, over {100 * limit:g}%"
+                    yield f"has a {label} of {rate:.2%}{failures}, over your limit of {100 * limit:g}%"
 
 
 def _is_local(row: SystemRow, kind: str | None) -> bool:

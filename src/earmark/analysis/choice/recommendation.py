@@ -221,12 +221,10 @@ def _no_choice(field: Field) -> Iterator[str]:
     names = field.shortlist
     if not field.working:
         yield "No system finished any clip."
-    elif len(field.rows) == 1 and not field.excluded:
-        yield _alone(field, names[0])
+    elif len(field.rows) == 1:
+        yield from _only_system(field, field.working[0])
     elif not names or len(field.working) == 1:
         yield f"No recommendation: {exclusions(field)}."
-        if len(field.rows) == 1 and field.metric:
-            yield _alone(field, field.working[0])
     elif field.evidence is None:
         yield "No winner on accuracy: with no independent reference, agreement cannot show who is right."
         yield from _other_winners(field)
@@ -245,6 +243,19 @@ def _no_choice(field: Field) -> Iterator[str]:
         yield from _no_winner(field, names)
         yield from monthly_costs(field, names)
         yield from _left_out(field, names[0])
+
+
+def _only_system(field: Field, name: str) -> Iterator[str]:
+    """Gives the only system's rate, and says whether it keeps the user's limits."""
+    objections = [*dict.fromkeys(field.objections(name))]
+    if objections:
+        yield f"{name} is ruled out: it {'; it '.join(objections)}."
+    if not (objections and (field.metric is None or field.is_over_limit(name))):
+        yield _alone(field, name)
+    if field.max_rates and not objections:
+        limits = [limit_on(field, METRICS[metric], limit) for metric, limit in field.max_rates.items()]
+        yield f"It is within {listed(limits)}."
+        yield from _limits_in_doubt(field, name)
 
 
 def _alone(field: Field, name: str) -> str:

@@ -9,18 +9,16 @@ import numpy as np
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.finding import Finding
 from earmark.analysis.stats.claims import Contrast, Scale, Tallies, despite_outages
-from earmark.analysis.stats.jackknife import Interval, Totals, interval
+from earmark.analysis.stats.jackknife import Interval, Totals, interval, share_interval
 from earmark.analysis.stats.ranking import Ranking, rank_by
 from earmark.analysis.stats.samples import both_cuts, half_passages, recordings_of
-from earmark.analysis.stats.units import Units, into_blocks, units_of
+from earmark.analysis.stats.units import WORDS_A_SECOND, Units, into_blocks, units_of
 from earmark.arrays import Floats, Ints, Mask
 from earmark.runfolder.verdicts import BEST, INVENTED, USABLE, VERDICTS_TABLE, WORST, Verdict
 from earmark.scoring.normalizers import language_code
 
 SCORES = Scale(best=BEST, small_gap=0.1, error_size=math.inf)
 """The scale of a judge's scores. A judge can err, so no lead in them stands without the test."""
-
-_WORDS_A_SECOND = 2.5
 
 
 class JudgeScores(Finding, frozen=True):
@@ -141,19 +139,15 @@ class Sample:
         return rank_by(working, contrasts, recordings.kind, failed=failed, higher_is_better=True)
 
     def _rate(self, which: Mask, rows: Mask) -> tuple[float | None, Interval | None]:
-        """Returns the share of speech that is marked, and its interval, counted in passages of average
-        length.
+        """Returns the share of speech that is marked, and its interval.
 
-        That keeps a rate of 0 on a few passages from being taken for certain.
+        It counts in passages of average length, so that a rate of 0 on a few is not taken for certain.
         """
-        ratio = _rounded(self._totals(which, rows).ratio)
-        is_common = (ratio or 0) > 0.5  # The log scale suits the rarer outcome.
-        totals = self._totals(which ^ is_common, rows)
+        totals = self._totals(which, rows)
         average = self._seconds[rows].mean() if rows.any() else 1.0
-        if not (bounds := interval(Totals(totals.amounts / average, totals.sizes / average))):
-            return ratio, None
-        low, high = bounds[0], min(bounds[1], 1.0)
-        return ratio, (1 - high, 1 - low) if is_common else (low, high)
+        return _rounded(totals.ratio), share_interval(
+            Totals(totals.amounts / average, totals.sizes / average)
+        )
 
     def _totals(self, values: Floats | Mask, rows: Mask, units: Ints | None = None, count: int = 0) -> Totals:
         units, seconds = self._unit_of_row if units is None else units, self._seconds * rows
@@ -190,7 +184,7 @@ class Sample:
         group_of = np.zeros(len(seconds), dtype=np.int64)
         group_of[self._passage] = groups
         order = np.argsort(group_of, kind="stable")
-        starts, ends, count = cut(group_of[order], seconds[order] * _WORDS_A_SECOND)
+        starts, ends, count = cut(group_of[order], seconds[order] * WORDS_A_SECOND)
         return np.asarray((starts + ends) / 2, dtype=np.int64)[np.argsort(order)][self._passage], count
 
 

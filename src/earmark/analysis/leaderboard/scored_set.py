@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from earmark.analysis.choice.contests import rank_accuracy
+from earmark.analysis.choice.copies import copy_notes
 from earmark.analysis.cost.costs import Pricing, SystemCost
 from earmark.analysis.cost.effort import Effort
 from earmark.analysis.evaluation import Evaluation, Series
@@ -76,7 +77,7 @@ def score_set(name: str, evaluation: Evaluation, run: str | None = None) -> Scor
     """Scores each system under the set's own headline, in the base condition."""
     units, headline = units_of(evaluation), evaluation.headline
     every = {system: evaluation.series(system) for system in evaluation.names}
-    heard = np.logical_or.reduce([series.scored for series in every.values()])
+    heard = evaluation.heard
     pricing = Pricing(evaluation.config.cost)
     efforts = pricing.efforts(evaluation.data)
     costs = pricing.measured(evaluation.record.systems, efforts)
@@ -97,10 +98,18 @@ def score_set(name: str, evaluation: Evaluation, run: str | None = None) -> Scor
     size = max(int(series.counts(headline).size[series.scored].sum()) for series in every.values())
     winners, signature = rank_accuracy(evaluation, intervals=False).winners, evaluation.scorer.signature
     row = SetRow(
-        name, headline.name, int(heard.sum()), size, units.kind, units.count, winners, signature, run
+        name,
+        headline.name,
+        int(heard.sum()),
+        size,
+        units.kind,
+        units.count_in(heard),
+        winners,
+        signature,
+        run,
     )
     averaged = {system: series for system, series in every.items() if scores[system].is_averaged}
-    notes = [*evaluation.record.notes, *evaluation.notes]
+    notes = [*evaluation.record.notes, *copy_notes(evaluation.copies)]
     return ScoredSet(row, scores, *_tallies(evaluation, averaged, heard), notes)
 
 

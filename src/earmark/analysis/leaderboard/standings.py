@@ -87,12 +87,11 @@ def _rank(sets: Sequence[ScoredSet], names: list[str], failed: list[str]) -> Ran
     def contrasts(first: str, second: str) -> list[Contrast]:
         """With failed clips counted and, if there are any, without them. Both must agree."""
         views = [
-            average_contrast([each.tallies(first, second, finished=finished) for each in sets], comparisons)
+            average_contrast([each.tallies(first, second, finished=finished) for each in sets])
             for finished in ((False, True) if first in failed or second in failed else (False,))
         ]
         return [] if None in views else list(filter(None, views))
 
-    comparisons = math.comb(len(names), 2)
     kinds = {each.row.unit for each in sets}
     return rank_by(names, contrasts, kinds.pop() if len(kinds) == 1 else "sample", failed=failed)
 

@@ -5,14 +5,12 @@ The sets are taken as given. Only the speakers, recordings or clips within each 
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from earmark.analysis.stats.claims import Contrast, Tallies
 from earmark.analysis.stats.jackknife import (
-    ALPHA,
     Interval,
     Totals,
     rate_interval,
@@ -22,8 +20,8 @@ from earmark.analysis.stats.student_t import NORMAL_DEGREES, critical_value
 
 _MOST_UNITS = 250
 """More samples of one set than this add no power to a test, only time and memory."""
-_FEWEST_TO_CENTRE = 20
-"""With fewer units, a set's own difference is known too roughly to be taken out of the noise."""
+_LONGEST_UNSEEN = 100
+"""A unit may be a speaker or a whole call, of which no more than so many words count as one clip."""
 
 
 class RateEstimate(NamedTuple):
@@ -33,13 +31,19 @@ class RateEstimate(NamedTuple):
     standard_error: float | None
     units: int
     size: float
+    unseen: float
+    """How far the rate would rise with one more clip that is wholly wrong."""
 
     @classmethod
     def of(cls, totals: Totals) -> Self | None:
         """None where there are no reference units."""
-        if totals.ratio is None:
+        if (rate := totals.ratio) is None:
             return None
-        return cls(totals.ratio, standard_error(totals), int(totals.present.sum()), totals.chances)
+        units, size = int(totals.present.sum()), float(totals.sizes.sum())
+        clip = min(size / units, _LONGEST_UNSEEN * totals.error_size)
+        return cls(
+            rate, standard_error(totals), units, totals.chances, max(1 - rate, 0) * clip / (size + clip)
+        )
 
 
 def average_of(estimates: Sequence[RateEstimate]) -> float:
@@ -50,7 +54,8 @@ def average_interval(estimates: Sequence[RateEstimate]) -> Interval | None:
     """The 95% interval of the mean of the rates. None if some set is a single unit.
 
     The distances to each end of the sets' own intervals add in squares (Zou and Donner's MOVER, 2008), which
-    keeps their skew. Welch's formula gives the degrees of freedom.
+    keeps their skew. Welch's formula gives the degrees of freedom. A small set often lacks its rare bad
+    clips, so the upper end also allows for one that is wholly wrong.
     """
     variances = [each.standard_error**2 for each in estimates if each.standard_error is not None]
     if len(variances) < (count := len(estimates)):
@@ -63,6 +68,8 @@ def average_interval(estimates: Sequence[RateEstimate]) -> Interval | None:
         for each, reach in zip(estimates, reaches.tolist(), strict=True)
     ]
     below, above = (np.linalg.norm(distances, axis=0) / count).tolist()
+    if count > 1:
+        above = math.hypot(above, max(each.unseen for each in estimates) / count)
     return average_of(estimates) - below, average_of(estimates) + above
 
 
@@ -78,29 +85,30 @@ def condensed(tallies: Tallies, error_size: float = 1) -> Tallies:
     return Tallies([joined(each) for each in tallies.by_passage], joined(tallies.by_recording))
 
 
-def average_contrast(sets: Sequence[tuple[Tallies, Tallies]], comparisons: int = 1) -> Contrast | None:
-    """Compares two systems' averages, from both systems' tallies on each set. None if a set has no rate."""
+def average_contrast(sets: Sequence[tuple[Tallies, Tallies]]) -> Contrast | None:
+    """Compares two systems' averages, from both systems' tallies on each set. None if a set has no rate.
+
+    It is the sign-flip test, stratified by set. One set alone gets the verdict of its own report.
+    """
     if not all(each.by_recording.sizes.any() for pair in sets for each in pair):
         return None
-    recordings = _pooled([(first.by_recording, second.by_recording) for first, second in sets], comparisons)
+    recordings = _pooled([(first.by_recording, second.by_recording) for first, second in sets])
     cuts = [
-        _pooled([(_passages(first, cut), _passages(second, cut)) for first, second in sets], comparisons)
+        _pooled([(_passages(first, cut), _passages(second, cut)) for first, second in sets])
         for cut in range(max(len(first.by_passage) for first, _ in sets))
     ]
     first, second = (Tallies([cut[side] for cut in cuts], recordings[side]) for side in (0, 1))
-    return Contrast.of(first, second)
+    return Contrast.of(first, second, is_cautious=len(sets) > 1)
 
 
 def _passages(tallies: Tallies, cut: int) -> Totals:
     return tallies.by_passage[cut] if tallies.by_passage else tallies.by_recording
 
 
-def _pooled(sets: Sequence[tuple[Totals, Totals]], comparisons: int) -> tuple[Totals, Totals]:
+def _pooled(sets: Sequence[tuple[Totals, Totals]]) -> tuple[Totals, Totals]:
     """Scales every set down to the size of the smallest, so that the pooled ratio is the macro average."""
     size = min(float(each.sizes.sum()) for pair in sets for each in pair)
     firsts, seconds = ([_scaled(pair[side], size) for pair in sets] for side in (0, 1))
-    if len(sets) > 1:
-        firsts = _centred(firsts, seconds, size, comparisons)
     return _joined(firsts), _joined(seconds)
 
 
@@ -113,24 +121,3 @@ def _joined(sets: Sequence[Totals]) -> Totals:
     return Totals(
         np.concatenate([each.amounts for each in sets]), np.concatenate([each.sizes for each in sets])
     )
-
-
-def _centred(firsts: list[Totals], seconds: list[Totals], size: float, comparisons: int) -> list[Totals]:
-    """Gives the large sets one common difference, which leaves the average as it is.
-
-    That a system leads on one set and trails on another is a fact about these sets, and no noise. What is
-    left within a set is widened by Student's t, since its spread is now estimated from that set alone.
-    """
-    units = [int(np.count_nonzero(each.sizes)) for each in firsts]
-    excesses = {
-        at: firsts[at].amounts - seconds[at].amounts for at, n in enumerate(units) if n >= _FEWEST_TO_CENTRE
-    }
-    differences = {at: float(excess.sum()) / size for at, excess in excesses.items()}
-    common, level = sum(differences.values()) / max(len(differences), 1), ALPHA / comparisons
-    centred = list(firsts)
-    for at, excess in excesses.items():
-        count, sizes = units[at], firsts[at].sizes
-        widening = critical_value(count - 1, level) / critical_value(NORMAL_DEGREES, level)
-        noise = (excess - differences[at] * sizes) * (widening * math.sqrt(count / (count - 1)))
-        centred[at] = replace(firsts[at], amounts=seconds[at].amounts + common * sizes + noise)
-    return centred

@@ -6,7 +6,7 @@ Rankings go by `strongest_claims`, and the regression gate by `gate_claims`, whi
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -61,12 +61,15 @@ class Contrast:
     """The difference is smaller than the measurement can be trusted for, whatever a test says."""
 
     @classmethod
-    def of(cls, first: Tallies, second: Tallies, scale: Scale = ERRORS) -> Self | None:
+    def of(
+        cls, first: Tallies, second: Tallies, scale: Scale = ERRORS, *, is_cautious: bool = False
+    ) -> Self | None:
         """None where either has no ratio."""
         if not (first.by_recording.sizes.any() and second.by_recording.sizes.any()):
             return None
-        by_recording = SwapTest(first.by_recording, second.by_recording)
-        cuts = map(SwapTest, first.by_passage, second.by_passage)
+        swap_test = partial(SwapTest, is_cautious=is_cautious)
+        by_recording = swap_test(first.by_recording, second.by_recording)
+        cuts = map(swap_test, first.by_passage, second.by_passage)
         return cls(max(cuts, key=lambda test: test.p, default=by_recording), by_recording, scale)
 
     @property

@@ -78,6 +78,14 @@ def interval(totals: Totals) -> Interval | None:
     return rate_interval(ratio, reach, totals.chances)
 
 
+def share_interval(totals: Totals) -> Interval | None:
+    """Returns the interval of a share. It works on the rarer outcome, which the log scale suits."""
+    if (totals.ratio or 0) <= 0.5:
+        return interval(totals)
+    bounds = interval(replace(totals, amounts=(totals.sizes - totals.amounts).clip(0)))
+    return bounds and (1 - bounds[1], 1 - bounds[0])
+
+
 def rate_interval(rate: float, reach: float, size: float) -> Interval:
     """Spreads a margin of error around a rate over `size` reference units, on the log scale."""
     if rate == 0:

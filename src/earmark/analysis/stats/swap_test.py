@@ -30,9 +30,14 @@ def fewest_units(comparisons: int = 1) -> int:
 
 
 class SwapTest:
-    """Tests the first pooled ratio less the second, over the same units. Both must have a ratio."""
+    """Tests the first pooled ratio less the second, over the same units. Both must have a ratio.
 
-    def __init__(self, first: Totals, second: Totals) -> None:
+    If it `is_cautious`, a lead must also survive the leader's worst unit happening once more. That allows for
+    a small sample's missing its rare bad clips, as Fay and Feuer (1997) do for weighted rates.
+    """
+
+    def __init__(self, first: Totals, second: Totals, *, is_cautious: bool = False) -> None:
+        self._is_cautious = is_cautious
         self.sizes = sizes = float(first.sizes.sum()), float(second.sizes.sum())
         self.ratios = float(first.amounts.sum()) / sizes[0], float(second.amounts.sum()) / sizes[1]
         self.value = self.ratios[0] - self.ratios[1]
@@ -48,7 +53,8 @@ class SwapTest:
         """The two-sided p-value. It is 1 for identical systems."""
         if abs(self.value) < _ROUNDING:
             return 1.0
-        return min(1.0, 2 * self._swaps.chance(0.0, math.copysign(1, self.value)))
+        side = 1 if self.value > 0 else -1
+        return min(1.0, 2 * self._swaps.chance(side * self._allowance(side), side))
 
     @cached_property
     def standard_error(self) -> float:
@@ -62,8 +68,15 @@ class SwapTest:
         if self.units < fewest_units():
             return None
         least = _UNSEEN_ERRORS / min(self.sizes) * self._counted
-        below, above = (max(self._smooth_reach(side) or self._reach(side), least) for side in (1, -1))
+        below, above = (
+            max((self._smooth_reach(side) or self._reach(side)) + self._allowance(side), least)
+            for side in (1, -1)
+        )
         return None if math.isinf(below + above) else (self.value - below, self.value + above)
+
+    def _allowance(self, side: int) -> float:
+        """How far one more unit like the worst would lower the difference, or with side -1 raise it."""
+        return float((-side * self._parts).max(initial=0)) if self._is_cautious else 0.0
 
     def _reach(self, side: int) -> float:
         """How far below the measured difference the interval goes, or with side -1 above it."""

@@ -32,8 +32,8 @@ _FEW_UNITS = 5
 _MOST_BLOCKS = 30
 _CHARACTERS_A_WORD = 2
 """How many characters count as a word, in the languages that are scored by character."""
-_WORDS_A_SECOND = 2.5
-"""How many words a second of speech counts as, in a reference that says only who spoke when."""
+WORDS_A_SECOND = 2.5
+"""How many words a second of speech counts as, where there is no text to count."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +50,10 @@ class Units:
     metric: Metric
     """What `errors` and `difference` count: the headline, unless replaced."""
     _divided: dict[tuple[Series, Metric, int], Totals | None] = field(default_factory=dict)
+
+    def count_in(self, mask: Mask) -> int:
+        """Returns how many units hold any of those clips."""
+        return self.count if self.kind == "block" else len(np.unique(self.starts[mask[self.clips]]))
 
     def totals(
         self, amounts: NDArray[Any], sizes: NDArray[Any], mask: Mask | None = None, *, counted: bool = False
@@ -161,7 +165,7 @@ def block_count(words: int) -> int:
 
     With more speech blocks grow longer as well as more, since errors come in spells. Too little is one.
     """
-    return 1 if words < FEWEST_WORDS else min(max(math.isqrt(words // 25), _FEW_UNITS), _MOST_BLOCKS)
+    return 1 if words < FEWEST_WORDS else min(math.isqrt(words // 25), _MOST_BLOCKS)
 
 
 def _blocks(evaluation: Evaluation, recordings: Units) -> Units:
@@ -199,7 +203,7 @@ def spoken_order(evaluation: Evaluation, units: Units) -> tuple[Ints, Floats]:
         sizes = np.array([len(split(references.texts[index])) for references, index in every], dtype=float)
         for clip in np.flatnonzero(sizes == 0).tolist():
             turns = as_transcript(evaluation.references[clip]).speaker_turns
-            sizes[clip] = _WORDS_A_SECOND * sum(turn.end - turn.start for turn in turns)
+            sizes[clip] = WORDS_A_SECOND * sum(turn.end - turn.start for turn in turns)
         offsets = np.array([clip.offset for clip in evaluation.clips], dtype=float)
         _spoken[evaluation] = offsets, sizes / (_CHARACTERS_A_WORD if evaluation.edit_rate is CER else 1)
     offsets, words = (column[units.clips] for column in _spoken[evaluation])
