@@ -57,7 +57,10 @@ class Config(ConfigSection, frozen=True):
     ] = None
     baseline: Annotated[
         str | None,
-        setting("Without references, the system that the others are compared with.", subject=Subject.SCORING),
+        setting(
+            "The system that the others are compared with, if there is no true reference.",
+            subject=Subject.SCORING,
+        ),
     ] = None
     headline: Annotated[
         str | None,
@@ -140,6 +143,7 @@ COMMAND_KEYS: dict[str, tuple[str, ...]] = {
         *_ANALYSIS,
     ),
     "score": (
+        "baseline",
         "output",
         "headline",
         "language",

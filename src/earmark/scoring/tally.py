@@ -17,6 +17,7 @@ from earmark.scoring.alignment import Alignment, align, comparer
 from earmark.scoring.counts import Counts
 from earmark.scoring.edit_table import Confused, EditLog, EditTable, mixed_edits
 from earmark.scoring.units import (
+    characters,
     characters_of_each,
     has_character_units,
     mixed_units,
