@@ -357,7 +357,7 @@ def _more_needed(field: Field, pair: Pair) -> Iterator[str]:
     elif pair.audio_needed:
         yield from _audio_needed(field, pair)
     else:
-        yield f"That takes more audio: at least {fewest} clips, or {FEWEST_WORDS} words."
+        yield f"A test needs at least {fewest} clips, or {FEWEST_WORDS} words."
 
 
 def _audio_needed(field: Field, pair: Pair) -> Iterator[str]:
