@@ -31,6 +31,12 @@ def run_command(command, **params):
     return model.backend.transcribe(SECOND, **params).text
 
 
+def test_a_python_script_prints_any_language_whatever_the_systems_encoding(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    write("say.py", r"print('caf\xe9 \ud55c')")
+    assert run_command(f"'{sys.executable}' -S say.py") == "café 한"
+
+
 def test_a_command_gets_a_wav_file_that_is_then_removed():
     write("show.py", "import sys, wave\nprint(*wave.open(sys.argv[1]).getparams()[:4], sys.argv[1])")
     *facts, path = run_command(f"{sys.executable} -S show.py").split()

@@ -44,8 +44,7 @@ class CommandBackend(LocalBackend[CommandOptions]):
     def __init__(self, model: str, options: CommandOptions) -> None:
         super().__init__(model, options)
         try:
-            # On Windows a backslash belongs to a path.
-            words = shlex.split(model.replace("\\", "\\\\") if sys.platform == "win32" else model)
+            words = _words(model)
         except ValueError as error:
             raise InputError(f"cannot read the command '{model}' ({str(error).lower()}).") from None
         if not words:
@@ -105,13 +104,12 @@ class CommandBackend(LocalBackend[CommandOptions]):
 
         self._encode, self._path = encode_audio, str(checkpoint.path)
         self._keys = keys_in(f"command:{self.model}") | key_values()
-        self._scratch = tempfile.TemporaryDirectory(prefix="earmark-")
-        self._terms = Path(self._scratch.name, "terms.txt")
-        self._terms.write_text("".join(f"{term}\n" for term in self.add_ons.terms), "utf-8")
+        self._scratch: str | None = None
         if sys.platform != "win32":
+            self._scratch = tempfile.mkdtemp(prefix="earmark-")
             # A worker ends by being killed, with its children and its group. The sweeper is in neither.
             self._sweeper = subprocess.Popen(
-                ["/bin/sh", "-c", _SWEEPER, self._scratch.name], stdin=subprocess.PIPE, start_new_session=True
+                ["/bin/sh", "-c", _SWEEPER, self._scratch], stdin=subprocess.PIPE, start_new_session=True
             )
             self._sweeper.wait()
         return Runtime()
@@ -129,16 +127,19 @@ class CommandBackend(LocalBackend[CommandOptions]):
         return [turn for turns in recordings.values() for turn in turns]
 
     def _output(self, audio: Samples, language: str | None = None) -> str:
-        with tempfile.TemporaryDirectory(dir=self._scratch.name) as folder:
-            wav = Path(folder, "audio.wav")
+        with tempfile.TemporaryDirectory(prefix="earmark-", dir=self._scratch) as folder:
+            wav, terms = Path(folder, "audio.wav"), Path(folder, "terms.txt")
             wav.write_bytes(self._encode(audio, "wav"))
+            terms.write_text("".join(f"{term}\n" for term in self.add_ons.terms), "utf-8")
             arguments = [
                 word.replace(_LANGUAGE, language or "auto")
                 .replace(_AUDIO, str(wav))
-                .replace(_TERMS, str(self._terms))
+                .replace(_TERMS, str(terms))
                 for word in self._arguments
             ]
-            done = subprocess.run([self._path, *arguments], capture_output=True)
+            # A Python script on Windows would otherwise print in the system's code page.
+            environment = os.environ | {"PYTHONIOENCODING": "utf-8"}
+            done = subprocess.run([self._path, *arguments], capture_output=True, env=environment)
         if done.returncode:
             last_words = done.stderr.decode(errors="replace").strip().splitlines()[-1:]
             raise StepFailed(
@@ -150,3 +151,12 @@ class CommandBackend(LocalBackend[CommandOptions]):
             raise StepFailed(
                 f"{self._program} printed text that is not UTF-8. Make it print UTF-8."
             ) from None
+
+
+def _words(command: str) -> list[str]:
+    """Splits a command as a POSIX shell would, except that on Windows a backslash belongs to a path."""
+    words = shlex.shlex(command, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    if sys.platform == "win32":
+        words.escape = ""
+    return list(words)
