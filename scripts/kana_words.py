@@ -14,7 +14,7 @@ from pathlib import Path
 
 from rapidfuzz.distance import Postfix, Prefix
 
-from earmark.scoring.normalizers.languages.japanese import KANA_FILE, TO_HIRAGANA
+from earmark.scoring.normalizers.languages.other_spellings import KANA_FILE, TO_HIRAGANA
 
 KANA = re.compile("[ぁ-ゖ]")
 KANJI_AND_ENDING = re.compile("([ぁ-ゖ]*)([一-鿿々](?:[ぁ-ゖ]*[一-鿿々])*)([ぁ-ゖ]*)")

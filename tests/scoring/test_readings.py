@@ -162,6 +162,13 @@ ja | desk | ディスク
 ko | model | 모텔
 ko | 런던(Paris) | 런던
 """
+# What the quick ways through many pairs must not pass over.
+IN_CONTEXT = """
+fr | qu'on a 10 000 € (rires) à Xi'an | qu on a 10000 € à Xi'an | qu' on a 10'000 € [bruit] à Xi'an
+fr | le Wi-Fi de l'UE à Xi'an | le wifi de l'UE à Xi'an | le Wi-Fi de l'UE à Xian
+de | 2 Tage und dann zwei Wochen | zwei Tage und dann 2 Wochen
+th | เด็กๆ ดู TV | เด็กเด็กดู TV | เด็กๆ ดูทีวี
+"""
 
 
 def counts(references, hypotheses, language):
@@ -178,6 +185,15 @@ def test_readings_match_and_others_do_not():
             ]
             errors = counts(*zip(*pairs, strict=True), language).errors
             assert [pair for pair, n in zip(pairs, errors, strict=True) if (n == 0) != must_match] == []
+
+
+@pytest.mark.slow
+def test_many_pairs_count_as_each_does_alone():
+    for row in (MATCH + DIFFER.lstrip() + IN_CONTEXT.lstrip()).strip().split("\n"):
+        language, first, *others = row.split(" | ")
+        references, hypotheses = [first] * len(others) + others, others + [first] * len(others)
+        alone = [counts([a], [b], language).errors[0] for a, b in zip(references, hypotheses, strict=True)]
+        assert counts(references * 30, hypotheses * 30, language).errors.tolist() == alone * 30, row
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,7 @@
 The hypothesis is respelled as the reference has it, so the reference's length stands.
 """
 
-import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain, compress, count, takewhile
@@ -13,8 +12,13 @@ from typing import NamedTuple
 from earmark.scoring.alignment import list_edits
 from earmark.scoring.compounds import Join, best_joins, stretches_of_errors, word_joins
 from earmark.scoring.normalizers.any_language import AnyLanguage, language_normalizer
+from earmark.scoring.normalizers.languages.other_spellings import (
+    ComparedText,
+    may_be_spelled_otherwise,
+    other_spellings,
+)
 from earmark.scoring.normalizers.languages.shorthand import Notation, Shorthand
-from earmark.scoring.normalizers.phrases import replace
+from earmark.scoring.reading_sieve import with_possible_readings
 from earmark.scoring.units import characters
 from earmark.transcript import Text, plain
 
@@ -22,27 +26,37 @@ _SETTLED_WORDS, _SETTLED_CHARACTERS = 16, 48
 """So many matching units in a row end a stretch. Half as many must hold the longest reading."""
 _SHORTEST_TELEPHONE_NUMBER = 7
 _MOST_GROUPS = 12
+_WHOLE_CHARACTERS = 600
+_FEW_PAIRS = 10
 
 
 class _Written:
     """The reference or the hypothesis as it was written. What it holds is found when an error needs it."""
 
     def __init__(self, language: AnyLanguage, text: str, normalized: str) -> None:
-        self._language, self._text = language, text
-        self.normalized = normalized
-        self.has_other_forms = language.has_other_forms(text, normalized)
+        self._language, self._text, self.normalized = language, text, normalized
         self._shorthands: list[Shorthand] | None = None
         self._spacings: list[Shorthand] | None = None
+        self.in_digits = language.shorthands(text) if language.is_by_character else []
+
+    def may_match(self, other: str) -> bool:
+        """By character, tells without aligning whether another text may say a part of it otherwise."""
+        letters = characters(other) if self.in_digits else ""
+        return any(
+            reading in letters for each in self.in_digits for reading in each.readings
+        ) or may_be_spelled_otherwise(self._language.code, self.normalized, other)
 
     def shorthands(self, wrong: set[str]) -> list[Shorthand]:
         """What it writes short, or spaces in one of several ways, with one of the wrong units."""
         language = self._language
-        if self._shorthands is None and not language.short_units.isdisjoint(wrong):
+        if language.is_by_character:
+            return [each for each in self.in_digits if not wrong.isdisjoint(each.normalized)]
+        if self._shorthands is None and not language.short_words.isdisjoint(wrong):
             self._shorthands = language.shorthands(self._text)
-        if self._spacings is None and not language.spaced_units.isdisjoint(wrong):
+        if self._spacings is None and not language.spaced_words.isdisjoint(wrong):
             self._spacings = language.spacings(self._text)
         found = chain(self._shorthands or (), self._spacings or ())
-        return [each for each in found if not wrong.isdisjoint(language.units(each.normalized))]
+        return [each for each in found if not wrong.isdisjoint(each.normalized.split())]
 
 
 class _PairSide(NamedTuple):
@@ -52,7 +66,17 @@ class _PairSide(NamedTuple):
     """Its words, or in a language that is scored by character, its characters as one string."""
     errors: Sequence[int]
     """The place of each edit, in order."""
+    wrong: set[str]
+    """The units at and before those places: what the other side has in addition stands between two."""
     written: _Written
+
+    @classmethod
+    def of(cls, units: Sequence[str], errors: Sequence[int], written: _Written) -> "_PairSide":
+        return cls(units, errors, {unit for at in errors for unit in units[at and at - 1 : at + 1]}, written)
+
+    @property
+    def compared(self) -> ComparedText:
+        return ComparedText(str(self.units), self.errors, self.wrong, self.written.normalized)
 
 
 def respelled_readings(
@@ -67,21 +91,38 @@ def respelled_readings(
     """
     language = language_normalizer(code)
     split = characters if language.is_by_character else str.split
-    with_spaces = re.compile(r"[^ ] ?" if language.is_by_character else r"[^ ]+ ?").findall
-
+    refs, hyps = texts
+    clips = [index for index in clips if hyps[index] and hyps[index] != refs[index]]
+    if len(clips) > _FEW_PAIRS and not language.is_by_character:
+        sides = ([side[index] for index in clips] for side in texts)
+        clips = [clips[at] for at in with_possible_readings(language.short_pieces, *sides)]
     for index in clips:
-        ref, hyp = texts[0][index], texts[1][index]
-        if not hyp or ref == hyp:
-            continue
+        ref, hyp = refs[index], hyps[index]
         said = _Written(language, plain(sources[0][index]), ref)
         heard = _Written(language, plain(sources[1][index]), hyp)
-        if not (said.has_other_forms or heard.has_other_forms):
+        if language.is_by_character and not (said.may_match(hyp) or heard.may_match(ref)):
             continue
         if joins := list(_best_readings(language, split(ref), split(hyp), said, heard)):
-            wanted, parts = with_spaces(ref), with_spaces(hyp)
-            for a, b, c, d in joins:
-                replace(parts, c, d, "".join(wanted[a:b]).rstrip())
-            yield index, "".join(parts)
+            yield index, (_with_letters if language.is_by_character else _with_words)(ref, hyp, joins)
+
+
+def _with_words(ref: str, hyp: str, joins: Sequence[Join]) -> str:
+    """The hypothesis with the reference's words in those places."""
+    wanted, words = ref.split(), hyp.split()
+    for a, b, c, d in reversed(joins):
+        words[c:d] = wanted[a:b]
+    return " ".join(words)
+
+
+def _with_letters(ref: str, hyp: str, joins: Sequence[Join]) -> str:
+    """The same, where the places count characters and no spaces."""
+    ref_gaps, hyp_gaps = (list(accumulate(map(len, text.split()))) for text in (ref, hyp))
+    parts, done = [], 0
+    for a, b, c, d in joins:
+        parts.append(hyp[done : c + bisect_right(hyp_gaps, c)])
+        parts.append(ref[a + bisect_right(ref_gaps, a) : b + bisect_left(ref_gaps, b)])
+        done = d + bisect_left(hyp_gaps, d)
+    return "".join([*parts, hyp[done:]])
 
 
 def _best_readings(
@@ -93,12 +134,14 @@ def _best_readings(
 ) -> Iterator[Join]:
     """The places where the hypothesis is brought closer to the reference by taking its form."""
     settled = _SETTLED_CHARACTERS if language.is_by_character else _SETTLED_WORDS
-    for ref_start, ref_end, hyp_start, hyp_end in stretches_of_errors(ref, hyp, settled, fewest=1):
+    is_short = language.is_by_character and max(len(ref), len(hyp)) < _WHOLE_CHARACTERS
+    stretches = [(0, len(ref), 0, len(hyp))] if is_short else stretches_of_errors(ref, hyp, settled, fewest=1)
+    for ref_start, ref_end, hyp_start, hyp_end in stretches:
         ref_part, hyp_part = ref[ref_start:ref_end], hyp[hyp_start:hyp_end]
         if not (found := list_edits(ref_part, hyp_part)):
             continue
         _, in_ref, in_hyp = zip(*found, strict=True)
-        reference, hypothesis = _PairSide(ref_part, in_ref, said), _PairSide(hyp_part, in_hyp, heard)
+        reference, hypothesis = _PairSide.of(ref_part, in_ref, said), _PairSide.of(hyp_part, in_hyp, heard)
         joins = _joins(language, reference, hypothesis)
         joins += [(a, b, c, d) for c, d, a, b in _joins(language, hypothesis, reference)]
         if language.joins_compounds and _has_wrong_digits(reference) and _has_wrong_digits(hypothesis):
@@ -109,18 +152,13 @@ def _best_readings(
 
 def _joins(language: AnyLanguage, side: _PairSide, other: _PairSide) -> list[Join]:
     """Each place where one side has a shorthand or a split compound, and the other says it another way."""
-    if not side.written.has_other_forms:
-        return []
-    units = side.units
+    units, short = side.units, side.written.shorthands(side.wrong)
     joins: list[Join] = []
-    # A word that the other side has in addition stands between two of this side's.
-    wrong = {unit for at in side.errors for unit in units[at and at - 1 : at + 1]}
     if language.joins_compounds and _may_have_compound(side, " ".join(other.units)):
         joins += word_joins(units, other.units, language.may_join)
-    if not (
-        short := language.variants(units, wrong, side.written.normalized, other.units)
-        + side.written.shorthands(wrong)
-    ):
+    if language.is_by_character:
+        short += other_spellings(language.code, language.rules.letter_names, side.compared, other.compared)
+    if not short:
         return joins
     gap = "" if language.is_by_character else " "
     line = gap + gap.join(units) + gap
@@ -166,7 +204,7 @@ def _regrouped_digits(language: AnyLanguage, ref: Sequence[str], hyp: Sequence[s
 
 def _digit_strings(language: AnyLanguage, words: Sequence[str]) -> Iterator[tuple[str, int, int]]:
     """The digits of each run of whole numbers, with where it starts and ends."""
-    numbers = [language.plain(word).replace("-", "") if word[0] != "-" else word for word in words]
+    numbers = " ".join(map(language.plain, words)).replace("-", "").split(" ")
     for start in compress(count(), map(str.isdecimal, numbers)):
         run = takewhile(str.isdecimal, numbers[start : start + _MOST_GROUPS])
         yield from ((digits, start, end) for end, digits in enumerate(accumulate(run), start + 1))

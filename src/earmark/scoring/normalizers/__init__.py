@@ -130,4 +130,4 @@ def _rules(name: str, language: str | None) -> Callable[[str], str]:
         return normalize_english
     from earmark.scoring.normalizers.any_language import language_normalizer
 
-    return language_normalizer(language).__call__
+    return language_normalizer(language).normalize

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from operator import itemgetter
 from typing import TYPE_CHECKING
@@ -21,9 +21,9 @@ from earmark.scoring.normalizers.languages.in_digits import InDigits
 from earmark.scoring.normalizers.languages.rules import LANGUAGES, LanguageRules, rules_of
 from earmark.scoring.normalizers.languages.shorthand import Shorthand
 from earmark.scoring.normalizers.languages.spelling import respeller, with_atomic_letters
-from earmark.scoring.normalizers.memo import Memo
+from earmark.scoring.normalizers.memo import Memo, TwoPassRules
 from earmark.scoring.normalizers.scripts import SCRIPTS, is_character_scored
-from earmark.scoring.normalizers.sound_tags import without_sound_tags
+from earmark.scoring.normalizers.sound_tags import may_be_in_tag, without_sound_tags
 
 if TYPE_CHECKING:
     from earmark.scoring.normalizers.languages.in_words import InWords
@@ -38,11 +38,10 @@ _SPACED_GROUPS = re.compile(r"[0-9](?<!\d\d)\d{0,2}(?: \d{3}(?!\d))+")
 # Some corpora write "l' homme", and a quotation may open there. A word such as "po'" is left alone.
 _ELISION = re.compile(f'(?i){ELIDED}(?: |[«“"]\\s?)(?={VOWEL})')
 _OPEN_APOSTROPHE = re.compile("['’][ «“\"]")
-# Thai has one character for each of these vowels, but they are often typed as two that look the same.
-_THAI_AM = re.compile("\u0e4d([\u0e48-\u0e4b]?)\u0e32")
 _JOINED_BY_MARKS = re.compile(r"^\W*[^\W\d]++(?:[-‐‑.][^\W\d]++)+\W*$")
 _NAME_WITH_APOSTROPHE = re.compile(r"\w\w['’]\w")
-_DIGIT = re.compile(r"[\d¼-¾⅐-⅞]")
+_NEEDS_CONTEXT = re.compile(r"^[-–]$|(?:^|\d['’])\d{3}(?!\d)")
+_REMEMBERED_TEXTS = 50_000
 _FIRST_GROUP = itemgetter(1)
 _SIGNED_CURRENCY = re.compile(r"(?<![\w%])-([$€£¥₹₩₽₺₪฿])(?=\d)")
 _SPACED_DASH = re.compile(r"(?<=[\d%€$£]) [-–] (?=\d)")
@@ -52,45 +51,62 @@ class AnyLanguage:
     """The normaliser of one language, which may be unknown or have no rules of its own."""
 
     def __init__(self, language: str | None) -> None:
-        self._language = language
+        self.code = language
         self._grouping = _grouping_mark(language)
         self._tokens = Memo(self._token).__getitem__
+        self._elides = language in ("fr", "it", "ca")
         self._respell = respeller(language)
         self.is_by_character = is_character_scored(language)
         self.rules = rules = rules_of(language) if language in LANGUAGES else LanguageRules()
         self.joins_compounds = language in LANGUAGES and not self.is_by_character
         self._spacings: dict[str, Shorthand] = {}
-        self.numbers: InDigits | InWords | None = None
+        self.spaced_words: set[str] = set()
+        """Each word of each of the `spacings` met so far."""
         self._usual_words: dict[str, str] = {}
-        if language in LANGUAGES and self.is_by_character:
-            from earmark.scoring.normalizers.languages import in_words, japanese, korean
-
-            own = {"ja": japanese.JapaneseInWords, "ko": korean.KoreanInWords}
-            self.numbers = own.get(language, in_words.InWords)(language, rules, self._ungrouped)
-        elif language in LANGUAGES:
-            self.numbers = InDigits(rules, self._ungrouped)
-            self._usual_words = {
-                other: usual for usual, others in rules.spellings.items() for other in others
-            }
+        self._in_digits: InDigits | None = None
+        self._in_words: InWords | None = None
+        if self.joins_compounds:
+            self._in_digits = InDigits(rules, self._ungrouped)
+            spellings = rules.spellings.items()
+            self._usual_words = {other: usual for usual, others in spellings for other in others}
             self._usual_words |= dict.fromkeys(rules.fillers, "")
-        self.plain = self.numbers.plain if self.numbers else str
-        self.units = list if self.is_by_character else str.split
-        self.short_units = self.numbers.short_units if self.numbers else set()
-        """Each unit of each shorthand met so far. A text whose errors lie elsewhere needs no closer look."""
-        self.spaced_units: set[str] = set()
-        """The same, for `spacings`."""
+        elif language in LANGUAGES:
+            from earmark.scoring.normalizers.languages import in_words, korean
 
-    def __call__(self, text: str) -> str:
-        return self._finished(self._line(text))
+            kind = korean.KoreanInWords if language == "ko" else in_words.InWords
+            self._in_words = kind(language, rules, self._ungrouped)
+        self._numbers = self._in_digits or self._in_words
+        self.plain = self._in_digits.plain if self._in_digits else str
+        self.short_words = self._in_digits.short_words if self._in_digits else set()
+        self.short_pieces = self._in_digits.short_pieces if self._in_digits else set()
+        self._finish = self._in_digits.finish if self._in_digits else str
+        self._latest_shorthands: dict[str, list[Shorthand]] = {}
+        self.normalize: Callable[[str], str] = (
+            self._by_character
+            if self.is_by_character
+            else TwoPassRules(self._line, self._tokens, self._needs_context, self._finish)
+        )
 
-    def _finished(self, line: str) -> str:
-        return self.numbers.finish(line) if self.numbers else line[:-1]
+    def _by_character(self, text: str) -> str:
+        """Normalises one text. Where words are not spaced, too few tokens recur for two passes to pay."""
+        if not self._in_words:
+            return self._line(text).rstrip()
+        if len(self._latest_shorthands) >= _REMEMBERED_TEXTS:
+            self._latest_shorthands.clear()
+        normalized, self._latest_shorthands[text] = self._in_words.read(self._line(text))
+        return normalized
+
+    def _needs_context(self, token: str) -> object:
+        """Whether `_line` may change the token together with its neighbours."""
+        is_elided = self._elides and _OPEN_APOSTROPHE.search(f"{token} ")
+        return is_elided or _NEEDS_CONTEXT.search(token) or may_be_in_tag(token)
 
     def shorthands(self, text: str) -> list[Shorthand]:
         """What the text writes short."""
-        if self.is_by_character and not _DIGIT.search(text):
-            return []
-        found = self.numbers.shorthands(self._line(text)) if self.numbers else []
+        if self._in_words:
+            known = self._latest_shorthands.get(text)
+            return self._in_words.read(self._line(text))[1] if known is None else known
+        found = self._in_digits.shorthands(self._line(text)) if self._in_digits else []
         # The groups of "8 800 555" may be those of a telephone number, or numbers that only stand together.
         for groups in _SPACED_GROUPS.findall(text) if self._grouping == "." else ():
             found.append(Shorthand(groups.replace(" ", ""), frozenset([groups])))
@@ -99,20 +115,6 @@ class AnyLanguage:
     def spacings(self, text: str) -> list[Shorthand]:
         """The text's words that may be written with or without a space."""
         return list(filter(None, map(self._spacings.get, text.split())))
-
-    def has_other_forms(self, text: str, normalized: str) -> bool:
-        """Whether any part of a text may match another spelling. By character, most texts have none."""
-        if self.numbers and not isinstance(self.numbers, InDigits):
-            return bool(self.numbers.varying.search(normalized) or _DIGIT.search(text))
-        return True
-
-    def variants(
-        self, units: Sequence[str], wrong: set[str], spaced: str, other: Sequence[str]
-    ) -> list[Shorthand]:
-        """The other ways to write the parts of a normalised text that hold one of the wrong characters."""
-        if isinstance(units, str) and self.numbers and not isinstance(self.numbers, InDigits):
-            return self.numbers.variants(units, wrong, spaced, str(other))
-        return []
 
     def may_join(self, parts: Sequence[str]) -> bool:
         """Whether these words, written as one, are the same thing said."""
@@ -132,11 +134,12 @@ class AnyLanguage:
             readings.add(word.replace("'", " "))
         if _NAME_WITH_APOSTROPHE.search(token) and not token.islower():
             readings.add(word.replace("'", ""))
+            self.short_pieces.update(word.split())
         if token.isupper() and word.isalpha() and len(word) == 2:
             readings.add(" ".join(word))
         if word and readings:
             self._spacings[token] = Shorthand(word, frozenset(readings))
-            self.spaced_units.update(word.split())
+            self.spaced_words.update(word.split())
 
     def _line(self, text: str) -> str:
         """The text's words, each followed by a space, before its numbers are read."""
@@ -145,33 +148,31 @@ class AnyLanguage:
             text = _GROUPING_SPACE.sub(_FIRST_GROUP, text)
         if " - " in text or " – " in text:
             text = _SPACED_DASH.sub("-", text)
-        if self._language in ("fr", "it", "ca") and _OPEN_APOSTROPHE.search(text):
+        if self._elides and _OPEN_APOSTROPHE.search(text):
             text = _ELISION.sub(r"\1'", text)
-        elif self._language == "th" and ("\u0e4d" in text or "\u0e40\u0e40" in text):
-            text = _THAI_AM.sub("\\1\u0e33", text).replace("\u0e40\u0e40", "\u0e41")
         return "".join(map(self._tokens, text.split()))
 
     def _token(self, token: str) -> str:
         """The token's words, each followed by a space."""
         words = self._words_of(token)
         if not self.is_by_character and (token.isupper() or not token.rstrip(".,").isalpha()):
-            self._note_spacings(token, self._finished(words))
+            self._note_spacings(token, self._finish(words).rstrip())
         return words
 
     def _words_of(self, token: str) -> str:
         token = _HEBREW_ACRONYM_MARK.sub("", token) if '"' in token else token
-        token = fold(with_cased_units(with_atomic_letters(token)), self._language)
+        token = fold(with_cased_units(with_atomic_letters(token)), self.code)
         token = _SIGNED_CURRENCY.sub(r"\1-", token) if "-" in token else token
         if self._respell:
             token = self._respell(token)
         if self.rules.accents is not None and not token.isascii():
             token = "".join([each if each in self.rules.accents else without_accents(each) for each in token])
-        if not self.numbers:
+        if not self._numbers:
             token = _SEPARATED_DIGITS.sub(lambda match: self._ungrouped(match[0]), _words(token))
             return "".join([f"{word} " for word in token.split() if word != "~"])
-        words = (token if token.isalpha() else _words(self.numbers.parted(token))).split()
+        words = (token if token.isalpha() else _words(self._numbers.parted(token))).split()
         usual = (part for word in words for part in self._usual_words.get(word, word).split())
-        return "".join(map(self.numbers.marked, usual))
+        return "".join(map(self._numbers.marked, usual))
 
     def _ungrouped(self, number: str) -> str:
         """Ungrouped, with a decimal point. 1,000 and 1.000 mean what the language says they do."""

@@ -29,6 +29,11 @@ def without_sound_tags(text: str) -> str:
     return text
 
 
+def may_be_in_tag(token: str) -> bool:
+    """Every sound tag has a token that passes this test."""
+    return "[" in token or "<" in token or not _SOUNDS.isdisjoint(_WORD.findall(token.lower()))
+
+
 def _unless_speech(match: re.Match[str]) -> str:
     words = _WORD.findall(match[0].lower())
     if match["may_be_speech"]:

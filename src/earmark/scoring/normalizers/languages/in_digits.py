@@ -36,7 +36,7 @@ _WITH_ENDING = re.compile(r"(\d+\.|\d+(?=-))-?[^\d.]+")
 _AFTER_ELISION = re.compile(f"{ELIDED}(.+)")
 _SLASHED = re.compile(r"(?<![^\W\d])([^\W\d]++|[€$£])/(\w+)")
 _TIME_WITH_SUFFIX = re.compile(r"(?<![\d.:])0?(1?\d|2[0-4])[.:]([0-5]\d)(?='\w)")
-_UNREAD_MARKS = re.compile(f"{CONTINUES}(?:[~{PAUSE}{PER}] )?")
+_STRETCHES_APART = re.compile(f"({STRETCH.pattern})").split
 _ROMAN = {
     tens + ones: 10 * len(tens) + value
     for tens in ("", "x", "xx", "xxx")
@@ -87,8 +87,12 @@ class InDigits:
         self._marks.append((TYPED_POWER, rf"\1{JOINED}\2"))
         if rules.ordinal_dot:
             self._marks.append((re.compile(r"(?<![.,:\d])(\d+)\.(?!\d)"), rf"\1{MAY_BE_ORDINAL}"))
-        self.short_units: set[str] = set()
+        self.short_words: set[str] = set()
+        """Each word of each shorthand met so far. A text whose errors lie elsewhere needs no closer look."""
+        self.short_pieces: set[str] = set()
+        """The same, with each two neighbouring words of a shorthand written as one."""
         self._read = lru_cache(100_000)(lambda stretch: NumberStretch(self, stretch.split()).read())
+        self._normalized: Memo[str] = Memo(lambda stretch: self._read(stretch)[0])
 
     def parted(self, token: str) -> str:
         """A folded token with its digits apart from its letters, and its dashes and ordinal marks noted."""
@@ -129,13 +133,14 @@ class InDigits:
         is_marked = "e" in self.rules.ordinal_marks and len(word) > 2 and word != "vie"
         return _ROMAN.get(word) or (self._roman_ordinals.get(word) if is_marked else None)
 
-    def finish(self, line: str) -> str:
-        """The normal form of a line of marked words."""
-        if STARTS in line:
-            line = STRETCH.sub(lambda match: self._read(match[0])[0], line)
-        if CONTINUES in line:
-            line = _UNREAD_MARKS.sub("", line)
-        return line[:-1]
+    def finish(self, lines: str) -> str:
+        """The normal form of some lines of marked words."""
+        parts = _STRETCHES_APART(lines)
+        parts[1::2] = map(self._normalized.__getitem__, parts[1::2])
+        lines = "".join(parts)
+        for mark in "~", PAUSE, PER:
+            lines = lines.replace(f"{CONTINUES}{mark} ", "")
+        return lines.replace(CONTINUES, "")
 
     def shorthands(self, line: str) -> list[Shorthand]:
         """What a line of marked words writes short."""

@@ -5,6 +5,7 @@ become digits. Going the other way cannot make two different numbers equal.
 """
 
 import re
+import string
 from collections.abc import Callable
 from decimal import Decimal
 from functools import cached_property, lru_cache
@@ -16,20 +17,20 @@ from earmark.scoring.normalizers.languages import shorthand
 from earmark.scoring.normalizers.languages.number_words import NumberWords
 from earmark.scoring.normalizers.languages.rules import LanguageRules
 from earmark.scoring.normalizers.languages.shorthand import Notation, Shorthand, any_of, words_of_form
+from earmark.scoring.normalizers.memo import STARTS
 
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _DIGIT = re.compile("[0-9]")
+_DIGIT_RUN = re.compile("([0-9]+)")
 _DASH = re.compile(r"(?<=[\d%])[-〜](?=\d)")
 _DATE = re.compile(r"(?<![\d-])([12]\d{3})[-/.]0?([1-9]|1[0-2])[-/.]0?([1-9]|[12]\d|3[01])(?![\d-])")
 _TWO_DIGITS_THEN_ZEROS = re.compile("[1-9]{2}0{1,3}")
 _CODE = re.compile(r"(?<!\d)\d++(?:-\d++){2,}")
 _LISTING_COMMA = re.compile(r",(?<=\d,)(?=\d)(?!\d{3}(?!\d))")
-_NEIGHBOURS = re.compile(r"([1-9](?<![\d.,:/].)\d{0,8}+) (?=([1-9]\d{0,8}+)(?!\d))")
+_NEIGHBOURS = re.compile(rf"([1-9](?<![\d.,:/].)\d{{0,8}}+) (?={STARTS}([1-9]\d{{0,8}}+)(?!\d))")
 _QUOTE = re.compile("(?<![a-z])'|'(?![a-z])")
-_ACRONYM = re.compile("(?<![a-z])[a-z]{1,5}(?![a-z])")
-_LATIN_PHRASE = re.compile("[a-zà-ž]{1,20}(?: [a-zà-ž]{1,20}){0,3}")
-_THAI_REPEAT = re.compile("([ก-ๅ็-๎]{2,10})ๆ")
 _THAI_CLOCK = re.compile(r"(\d)[.:](\d\d) ?น(?= )")
+_LATIN_OR_DIGIT = frozenset(string.ascii_lowercase + string.digits)
 _LONGEST_NUMBER = 16
 _SHORTEST_CODE = 10
 _MOST_READINGS = 64
@@ -40,9 +41,7 @@ class InWords:
 
     cardinals = "spellout-cardinal"
     """CLDR's name for the usual way to spell a number."""
-    spaces_words = spells_loanwords = False
-    varying = re.compile("[a-zๆ]")
-    """Finds a letter for which `variants` may have another spelling."""
+    spaces_words = False
     settling_words = ""
     """A pattern for the words that change how the digits before them are read, besides those for "year"."""
 
@@ -65,8 +64,8 @@ class InWords:
         self._fillers = frozenset(rules.fillers if self.spaces_words else ())
         self._usual |= dict.fromkeys(set(rules.fillers) - self._fillers, "")
         self._unusual = re.compile(any_of(self._usual))
-        self.short_units: set[str] = set()
-        self._read = lru_cache(100_000)(self._readings)
+        self._read = lru_cache(100_000)(self._shorthand)
+        self._seam = lru_cache(100_000)(self._letters_at_seam)
 
     def parted(self, token: str) -> str:
         """A folded token with its date in words, the dash of a range noted, and no quotation marks."""
@@ -80,91 +79,70 @@ class InWords:
         return code[0].replace("-", "" if code[0].startswith("0") and not self.spaces_words else " ")
 
     def marked(self, word: str) -> str:
-        """The word and a space, unless it is a filler."""
-        return "" if word in self._fillers else f"{word} "
+        """The word in its usual spelling and a space, with a mark before it if it has a digit."""
+        if word in self._fillers:
+            return ""
+        parts = _DIGIT_RUN.split(word)
+        # A filler between two numbers still parts them.
+        parts[::2] = [self._respelled(part) or " " * bool(part) for part in parts[::2]]
+        return "".join([f"{STARTS * (len(parts) > 1)}{each} " for each in "".join(parts).split()])
 
-    def plain(self, word: str) -> str:
-        """The word itself, since a number has no other form here."""
-        return word
+    def read(self, line: str) -> tuple[str, list[Shorthand]]:
+        """The normal form of a line of marked words, and what it writes in digits."""
+        if STARTS not in line and "~" not in line:
+            return line.rstrip(), []
+        text, found, done = self._prepared(line), [], 0
+        parts: list[str] = []
+        # Looking for a digit is many times quicker than trying the whole pattern at each letter.
+        while (digit := _DIGIT.search(text, done)) and (
+            match := self._quantity.search(text, max(done, digit.start() - len(" $ -")))
+        ):
+            found.append(self._read(*match.groups()))
+            parts += text[done : match.start()], self._spaced(found[-1].normalized, match)
+            done = match.end()
+        for match in _NEIGHBOURS.finditer(line) if "," in text else ():
+            if seam := self._seam(*match.groups()):
+                found.append(Shorthand(seam, frozenset([seam.replace(",", "")]), Notation.UNSURE))
+        return " ".join("".join([*parts, text[done:]]).replace("~", " ").split()), found
 
-    def finish(self, line: str) -> str:
-        """The normal form of a line of words."""
-        spelled = line
-        if _DIGIT.search(line):
-            spelled = self._quantity.sub(self._spelled, _NEIGHBOURS.sub(self._kept_apart, _timed(line)))
-        spelled = self._respelled(spelled)
-        return (
-            line[:-1] if spelled is line and "~" not in line else " ".join(spelled.replace("~", " ").split())
-        )
-
-    def shorthands(self, line: str) -> list[Shorthand]:
-        """What a line of words writes in digits."""
-        found = [self._read(*match.groups()) for match in self._quantity.finditer(_timed(line))]
-        seams = filter(None, (self._seam(*match.groups()) for match in _NEIGHBOURS.finditer(line)))
-        return [
-            *(Shorthand(readings[0], frozenset(readings), Notation.NUMBER) for readings in found),
-            *(Shorthand(seam, frozenset([seam.replace(",", "")]), Notation.UNSURE) for seam in seams),
-        ]
+    def _prepared(self, line: str) -> str:
+        """The line without its marks, and with a comma between numbers that would run together."""
+        if line.count(STARTS) > 1:
+            line = _NEIGHBOURS.sub(self._kept_apart, line)
+        line = line.replace(STARTS, "")
+        # The Thai mark of a time of day, "14.30 น.", is said inside the time.
+        return _THAI_CLOCK.sub(r"\1:\2", line) if "น " in line else line
 
     def _kept_apart(self, match: re.Match[str]) -> str:
         return f"{match[0]}, " if self._seam(*match.groups()) else match[0]
 
-    def _seam(self, first: str, second: str) -> str:
+    def _letters_at_seam(self, first: str, second: str) -> str:
         """A comma and the letters beside it, if two numbers would be spelled as one, as "20 1" would."""
         before, after = self._cardinal(int(first)), self._cardinal(int(second))
         if not self._number_words.read([(before + after).replace(" ", "")]):
             return ""
-        self.short_units.add(",")
         return f"{before[-1]},{after[0]}"
 
     @cached_property
     def _number_words(self) -> NumberWords:
         return NumberWords(self._rules)
 
-    def variants(self, text: str, wrong: set[str], spaced: str, other: str) -> list[Shorthand]:
-        """The other ways to write those parts of a normalised, unspaced text that have a wrong letter."""
-        found = []
-        if (names := self._rules.letter_names) and not wrong.isdisjoint(names):
-            for word in _ACRONYM.findall(spaced):
-                found.append(Shorthand(word, frozenset(map("".join, product(*map(names.__getitem__, word))))))
-            found += self._loanwords(text, spaced, other) if self.spells_loanwords else ()
-        # The Thai mark repeats the word before it, and nothing shows where that begins.
-        for letters in _THAI_REPEAT.findall(text) if "ๆ" in wrong else ():
-            words = (letters[at:] for at in range(len(letters) - 1))
-            found += [Shorthand(f"{word}ๆ", frozenset([2 * word])) for word in words]
-        return found
-
-    def _loanwords(self, text: str, spaced: str, other: str) -> list[Shorthand]:
-        from earmark.scoring.normalizers.languages.loanwords import spellings_of
-
-        found = []
-        for phrase in _LATIN_PHRASE.findall(spaced):
-            for word in phrase.split():
-                if len(word) > 2 and word not in other:
-                    found.append(Shorthand(word, frozenset(spellings_of(word, other))))
-            letters = phrase.replace(" ", "")
-            if letters not in other:
-                found += [
-                    Shorthand(local + letters, frozenset([local])) for local in spellings_of(phrase, text)
-                ]
-        return found
-
     def _respelled(self, text: str) -> str:
         return self._unusual.sub(lambda match: self._usual[match[0]], text)
 
-    def _spelled(self, match: re.Match[str]) -> str:
-        """The first reading, with a space beside it only where words are spaced or Latin letters stand."""
+    def _spaced(self, words: str, match: re.Match[str]) -> str:
+        """A quantity's words, with a space beside them only where words are spaced or Latin letters stand."""
+        line, (start, end) = match.string, match.span()
         if self.spaces_words:
-            left, right = " " * match[0].startswith(" "), " " * match[0].endswith(" ")
+            left, right = line[start] == " ", line[end - 1] == " "
         else:
-            before, after = match.string[match.start() - 1 : match.start()], match.string[match.end() :][:1]
-            left, right = (" " * (side.isascii() and side.isalnum()) for side in (before, after))
-        return left + self._read(*match.groups())[0] + right
+            left, right = line[start - 1 : start] in _LATIN_OR_DIGIT, line[end : end + 1] in _LATIN_OR_DIGIT
+        return f"{' ' * left}{words}{' ' * right}"
 
-    def _readings(
+    def _shorthand(
         self, prefix: str, sign: str, digits: str, both: str, to: str, scale: str, unit: str, following: str
-    ) -> tuple[str, ...]:
-        """The ways to say one quantity, the usual one first."""
+    ) -> Shorthand:
+        """One quantity as it is usually said, with the other ways to say it."""
         signs, number = self._rules.signs, self._ungrouped(digits)
         forms, following = self._notations(number), "" if unit or scale else following or ""
         if scale and _NUMBER.fullmatch(number) and not to:
@@ -189,8 +167,7 @@ class InWords:
         if sign:
             forms = [word + form for word, form in product(signs["-"], forms)]
         readings = tuple(dict.fromkeys(chain.from_iterable(map(self._in_words, forms))))[:_MOST_READINGS]
-        self.short_units.update(readings[0])
-        return readings
+        return Shorthand(readings[0], frozenset(readings[1:]), Notation.NUMBER)
 
     def _ranges(self, first: str, last: str, following: str = "") -> list[str]:
         """The ways to say "10-20". Nothing between the two would make "20-1" into "21"."""
@@ -254,8 +231,3 @@ class InWords:
 
     def _by_ruleset(self, number: int, ruleset: str) -> str:
         return "".join(self._engine.iter_format_number(number, ruleset)).replace("\u200b", "")
-
-
-def _timed(line: str) -> str:
-    """The line without the Thai mark of a time of day, "14.30 น.", which is said inside the time."""
-    return _THAI_CLOCK.sub(r"\1:\2", line) if "น " in line else line

@@ -5,7 +5,7 @@ import re
 from earmark.scoring.normalizers.languages.in_words import InWords
 
 _NATIVE_COUNTER = "명|마리|살|시(?!즌)|개(?![월국년])|가지|번째|사람|군데|곳|배|잔|켤레|달(?!러)"
-_TELEPHONE = re.compile(r"(?<![\d.])0\d{1,2} \d{3,4} \d{4}(?!\d)")
+_TELEPHONE = re.compile(r"0(?<![\d.]0)\d{1,2} \d{3,4} \d{4}(?!\d)")
 _IRREGULAR = {"6월": "유", "10월": "시", "1번째": "첫", "1백": "", "1천": "", "1만": ""}
 # "One" is left unsaid before 만, though CLDR has it in a larger number.
 _ONE_MYRIAD = re.compile("^일(?=만)")
@@ -15,14 +15,14 @@ class KoreanInWords(InWords):
     """Korean's rules."""
 
     cardinals = "spellout-cardinal-sinokorean"
-    spaces_words = spells_loanwords = True
+    spaces_words = True
     settling_words = f"{_NATIVE_COUNTER}|[월백천만]"
 
-    def finish(self, line: str) -> str:
-        return super().finish(_TELEPHONE.sub(self._telephone, line))
+    def _prepared(self, line: str) -> str:
+        return _TELEPHONE.sub(self._telephone, super()._prepared(line))
 
     def _telephone(self, match: re.Match[str]) -> str:
-        return " ".join(map(self._one_by_one, match[0].replace("~", "").split())).replace("영", "공")
+        return " ".join(map(self._one_by_one, match[0].split())).replace("영", "공")
 
     def _integers(self, digits: str, following: str) -> list[str]:
         if digits + following in _IRREGULAR:

@@ -7,6 +7,7 @@ readings. Every sound must agree, so a name that was misheard does not match.
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import accumulate, product
 
 from earmark.scoring.normalizers.characters import without_accents
 from earmark.scoring.normalizers.memo import Memo
@@ -91,33 +92,53 @@ _READINGS = {
 }
 _GROUP = re.compile("|".join(f"({letters})" for letters in _READINGS))
 # Neither script can write most consonants without a vowel after them.
-_SUPPORTING_VOWEL = r"(?:\|*[u_])??"
+_SUPPORTING_VOWELS = "", "u", "_"
 
 
 def spellings_of(latin: str, text: str) -> set[str]:
     """Returns the parts of a text that spell those Latin letters in katakana or Hangul."""
-    sounds = text.translate(_SOUNDS)
-    if "<" in sounds:
-        sounds = _BEFORE_SMALL_KANA.sub(lambda match: "w|" if match[1] else "|", sounds)
-    return {
-        text[sounds.count("|", 0, match.start()) : sounds.count("|", 0, match.end())]
-        for match in _pattern(latin).finditer(sounds)
-    }
+    if "<" in (parted := text.translate(_SOUNDS)):
+        parted = _BEFORE_SMALL_KANA.sub(_glide, parted)
+    sounds, (first, *rest) = parted.replace("|", ""), _readings(latin)
+    reached = set()
+    for sound in first:
+        start = -1
+        while (start := sounds.find(sound, start + 1)) >= 0:
+            reached.add((start, start + len(sound)))
+    for choices in rest:
+        reached = {
+            (start, at + len(sound))
+            for start, at in reached
+            if sounds.startswith(choices, at)
+            for sound in choices
+            if sounds.startswith(sound, at)
+        }
+        if not reached:
+            return set()
+    letters = {offset: at for at, offset in enumerate(accumulate(map(len, parted.split("|"))))}
+    whole = (span for span in reached if span[0] in letters and span[1] in letters)
+    return {text[letters[start] : letters[end]] for start, end in whole if not sounds.startswith(":", end)}
 
 
-@lru_cache(10_000)
-def _pattern(latin: str) -> re.Pattern[str]:
-    """A pattern for the sounds of some words. In those, a bar comes before each character's."""
-    readings, parts = list(_READINGS.values()), []
+@lru_cache(100_000)
+def _readings(latin: str) -> list[tuple[str, ...]]:
+    """The sounds that each group of letters in some words may stand for."""
+    readings, found = list(_READINGS.values()), []
     for word in without_accents(latin).split():
         for group in _GROUP.finditer(word):
-            sounds = sorted(readings[(group.lastindex or 0) - 1].split(), key=len, reverse=True)
-            choices = "|".join([r"\|*".join(sound.strip("-")) for sound in sounds])
-            parts.append(rf"(?:{choices}){'' if group[0][0] in 'aeiouy' else _SUPPORTING_VOWEL}")
-    return re.compile(r"\|" + r"\|{0,2}".join(parts) + r"(?=\|(?!:)|$)")
+            sounds = [sound.strip("-") for sound in readings[(group.lastindex or 0) - 1].split()]
+            vowels = [""] if group[0][0] in "aeiouy" else _SUPPORTING_VOWELS
+            found.append(tuple(map("".join, product(sounds, vowels))))
+    return found or [()]
+
+
+def _glide(match: re.Match[str]) -> str:
+    """A small kana takes the place of the vowel before it: ティ is "ti", and ウィ "wi"."""
+    return "w|" if match[1] else "|"
 
 
 def _sounds(code: int) -> str:
+    """A bar, and the sounds of one character."""
     character = chr(code)
     if "가" <= character <= "힣":
         return "|" + "".join(

@@ -9,6 +9,8 @@ from earmark.scoring.normalizers.scripts import SCRIPTS
 
 # The Academy accepts both, but after "re" and "semi" one vowel less can make another word: reemitir, remitir.
 _SPANISH_DOUBLED_VOWEL = re.compile(r"\b(anti(?=i)|multi(?=i)|contra(?=a)|(?:sobre|pre)(?=e)|micro(?=o)).")
+# Thai has one character for each of two vowels, but they are often typed as two that look the same.
+_THAI_AM = re.compile("\u0e4d([\u0e48-\u0e4b]?)\u0e32")
 _TONES = "\u0300\u0301\u0303\u0309\u0323"
 _VIETNAMESE_TONE_LAST = re.compile(f"(o(?=[ae])|(?<!q)u(?=y))(.)([{_TONES}])(?!\\w)")
 _VIETNAMESE_Y = re.compile(f"(?<![\\w\u0300-\u036f])([hklmst])y(?=[{_TONES}]?(?![\\w\u0300-\u036f]))")
@@ -45,6 +47,8 @@ def respeller(language: str | None) -> Callable[[str], str] | None:
         return opencc.OpenCC("t2s").convert
     if language == "es":
         return partial(_SPANISH_DOUBLED_VOWEL.sub, r"\1")
+    if language == "th":
+        return lambda text: _THAI_AM.sub("\\1\u0e33", text).replace("\u0e40\u0e40", "\u0e41")
     if language == "vi":
         return _vietnamese
     if script in _LOOK_ALIKES or script in _BLOCKS_WITH_ANUSVARA:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from operator import add
 from typing import TYPE_CHECKING
 
 from earmark.scoring.normalizers.languages import shorthand
@@ -92,7 +93,9 @@ class NumberStretch:
         plain = frozenset(" ".join(map(self._language.plain, form.split())) for form in forms)
         codes = {_CODE_IN_READING.sub(lambda code: code[0].replace(" ", ""), each) for each in plain}
         self._shorthands.append(Shorthand(normalized, plain | codes, notation))
-        self._language.short_units.update(normalized.split())
+        words = normalized.split()
+        self._language.short_words.update(words)
+        self._language.short_pieces.update(map(add, words, words[1:]) if len(words) > 1 else words)
 
     def _offer_apart(self, whole: str, parts: str) -> None:
         """Notes that what was taken for the parts of one number may be several."""
