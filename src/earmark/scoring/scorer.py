@@ -22,7 +22,7 @@ from earmark.scoring.normalizers import get_normalizer, guess_languages, is_char
 from earmark.scoring.omissions import omitted_words
 from earmark.scoring.optional_words import OptionalWords, by_turn
 from earmark.scoring.partial import CoveredPart, covered_part, covered_times
-from earmark.scoring.tally import Omitted, Tally
+from earmark.scoring.tally import Omitted, Tally, TextLengths
 from earmark.scoring.units import has_character_units, mixed_units, not_ascii
 from earmark.transcript import Lattice, Seconds, Span, Text, Transcript, as_transcript, plain
 from earmark.turns import overlap_groups
@@ -161,6 +161,10 @@ class References:
         return {index: as_transcript(self.sources[index]) for index in _not_plain(self.sources)}
 
     @cached_property
+    def _lengths(self) -> TextLengths:
+        return TextLengths.of(self.texts)
+
+    @cached_property
     def _overlapping(self) -> list[int]:
         sources = self.transcripts.items() if self.scorer.interleaves else ()
         return [index for index, source in sources if overlap_groups(source)]
@@ -285,7 +289,7 @@ class References:
             spare = plainly.errors - abs(plainly.insertions - plainly.deletions)
             for index in set(np.flatnonzero(spare > 1).tolist()) - searched.keys():
                 search(index)
-        return Tally(refs, hyps, covered, searched, confusions_in, omitted)
+        return Tally(refs, hyps, covered, searched, confusions_in, omitted, self._lengths)
 
     def _covered_part(self, index: int, source: Text | None, text: str) -> CoveredPart | None:
         if not text or text == self.texts[index]:

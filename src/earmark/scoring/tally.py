@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence, Set
 from dataclasses import replace
 from functools import cached_property
-from itertools import compress, repeat
-from operator import attrgetter, countOf, itemgetter, ne
+from itertools import compress, count, repeat
+from operator import attrgetter, countOf, is_not, itemgetter, ne
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -18,7 +18,6 @@ from earmark.scoring.counts import Counts
 from earmark.scoring.edit_table import Confused, EditLog, EditTable, mixed_edits
 from earmark.scoring.units import (
     characters,
-    characters_of_each,
     has_character_units,
     mixed_units,
     not_ascii,
@@ -40,6 +39,25 @@ class _Differences(NamedTuple):
     """How many characters were left off the start of each."""
 
 
+class TextLengths(NamedTuple):
+    """The characters and the spaces of each of some normalised texts."""
+
+    texts: Sequence[str]
+    characters: Ints
+    spaces: Ints
+
+    @classmethod
+    def of(cls, texts: Sequence[str]) -> "TextLengths":
+        return cls(texts, _ints(map(len, texts)), _ints(map(str.count, texts, repeat(" "))))
+
+    def changed_to(self, texts: Sequence[str]) -> "TextLengths":
+        """Measures as many other texts, of which most are these."""
+        changed = list(compress(count(), map(is_not, texts, self.texts)))
+        characters, spaces = self.characters.copy(), self.spaces.copy()
+        _, characters[changed], spaces[changed] = self.of([texts[at] for at in changed])
+        return TextLengths(texts, characters, spaces)
+
+
 class Tally:
     """Counts one system's errors in each clip.
 
@@ -54,6 +72,7 @@ class Tally:
         searched: dict[int, Alignment],
         confusions_in: Mask | None = None,
         omitted: dict[int, Omitted] | None = None,
+        lengths: TextLengths | None = None,
     ) -> None:
         self.refs, self.hyps = refs, hyps
         """The normalised text of each pair: the chosen readings, and compounds as the reference has them."""
@@ -72,8 +91,7 @@ class Tally:
         self._reworded: dict[int, tuple[str, str]] = {}
         self._confusions_in = confusions_in
         self._differences = _differences(refs, hyps)
-        self._spaces = _ints(map(str.count, refs, repeat(" ")))
-        self._lengths = _ints(map(len, refs))
+        _, self._lengths, self._spaces = lengths.changed_to(refs) if lengths else TextLengths.of(refs)
         sizes = self._spaces + (self._lengths > 0)
         if confusions_in is None:
             self.words = _counted(sizes, self._differences, lambda texts: map(str.split, texts))
@@ -109,7 +127,7 @@ class Tally:
         sizes = self._lengths - self._spaces
         sizes[list(self.omitted)] += _ints(sum(len(word) for _, word in own) for own in self.omitted.values())
         sizes[list(self._reworded)] += self._units_lost(characters, self._reworded)
-        return _counted(sizes, self._differences, characters_of_each)
+        return _counted(sizes, self._differences, _without_spaces)
 
     @cached_property
     def _with_character_units(self) -> list[int]:
@@ -241,7 +259,7 @@ def _logged(differences: _Differences, split: Callable[[str], Sequence[str]]) ->
 def _counted(
     sizes: Ints, differences: _Differences, split: Callable[[list[str]], Iterable[Sequence[str]]]
 ) -> Counts:
-    """Counts the errors in the units that `split` gives each text. `sizes` are the whole references' lengths."""
+    """Counts the errors in the units that `split` gives. `sizes` are the whole references' lengths."""
     clips, refs, hyps, _ = differences
     found = list(map(comparer(refs), split(refs), split(hyps)))
     errors = _ints(map(len, found))
@@ -255,6 +273,11 @@ def _counted(
     counts = Counts(sizes, *np.zeros((3, len(sizes)), dtype=np.int64))
     counts[clips] = sizes[clips], substitutions, (gaps - surplus) // 2, (gaps + surplus) // 2
     return counts
+
+
+def _without_spaces(texts: list[str]) -> Iterable[str]:
+    """Gives the `characters` of each text, without the cost of a call for each."""
+    return map(str.replace, texts, repeat(" "), repeat(""))
 
 
 def _ints(numbers: Iterable[int]) -> Ints:

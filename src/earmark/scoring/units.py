@@ -1,16 +1,13 @@
 """What normalised text is counted in, besides words."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import compress, count
 from operator import not_
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from earmark.scoring.normalizers.scripts import CHARACTER_SCORED
-from earmark.scoring.normalizers.word_sums import batches
 
 if TYPE_CHECKING:
     import regex
@@ -30,13 +27,6 @@ _plain = cache(re.compile)
 
 def characters(text: str) -> str:
     return text.replace(" ", "")
-
-
-def characters_of_each(texts: Sequence[str]) -> Iterator[str]:
-    """Yields the `characters` of many normalised texts, more quickly than taking each alone."""
-    for batch in batches(map(len, texts)):
-        line = np.frombuffer("\n".join(texts[batch]).encode(errors="surrogatepass"), np.uint8)
-        yield from line.compress(line != ord(" ")).tobytes().decode(errors="surrogatepass").split("\n")
 
 
 def letters(text: str) -> str:

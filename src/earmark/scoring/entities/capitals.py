@@ -67,7 +67,8 @@ def capitalised_names(
     has_lower_case = np.logical_or.reduceat(words.map(_starts_in_lower_case, bool), words.starts)
     is_title = (words.sizes > _LONGEST_BARE_NAME) & ~has_lower_case
     runs = runs[~is_title[words.texts_at(runs[:, 0])]]
-    opens = np.isin(roles[runs[:, 0] - 1], [b".", b"S", b"s"]) | (roles[runs[:, 0]] >= b"a")
+    before = roles[runs[:, 0] - 1]
+    opens = (before == b".") | (before == b"S") | (before == b"s") | (roles[runs[:, 0]] >= b"a")
     starts, stops = _names_among(words, runs, opens, is_english)
     texts = words.texts_at(starts)
     spans = np.stack([starts, stops], axis=1) - words.starts[texts, None]
