@@ -63,7 +63,9 @@ class EditLog:
         return cls(clips.repeat(np.diff(ends) // 4), rows[:, :2], rows[:, 2:], list(numbers))
 
     def __getitem__(self, kept: Mask | Ints) -> "EditLog":
-        return EditLog(self.clips[kept], self.places[kept], self.units[kept], self.vocabulary)
+        rows = np.flatnonzero(kept) if kept.dtype == bool else kept
+        clips, places, units = (each.take(rows, axis=0) for each in (self.clips, self.places, self.units))
+        return EditLog(clips, places, units, self.vocabulary)
 
     def merged(self, other: "EditLog") -> "EditLog":
         """Adds the edits of other clips."""
@@ -116,12 +118,11 @@ class EditedTexts:
 
     def is_edited(self, starts: Ints, stops: Ints) -> Mask:
         """Tells for each span whether any of its units is unmatched."""
-        return self.edited.searchsorted(stops) > self.edited.searchsorted(starts)
+        return _any_between(self.edited, starts, stops)
 
     def is_broken(self, starts: Ints, stops: Ints) -> Mask:
         """Tells for each span whether it is edited, or the other side has more units inside it."""
-        is_parted = self.gaps.searchsorted(stops) > self.gaps.searchsorted(starts, "right")
-        return self.is_edited(starts, stops) | is_parted
+        return self.is_edited(starts, stops) | _any_between(self.gaps, starts + 1, stops)
 
     def stretches(self, positions: Ints) -> Ints:
         """Numbers each unit's stretch alike on both sides. A stretch is one match, or a run of edits."""
@@ -169,6 +170,11 @@ def mixed_edits(refs: Sequence[str], hyps: Sequence[str], clips: Sequence[int]) 
     """Aligns those clips in mixed units."""
     pairs = ((mixed_units(refs[clip]), mixed_units(hyps[clip])) for clip in clips)
     return EditLog.of(np.array(clips, dtype=np.int64), pairs)
+
+
+def _any_between(column: Ints, starts: Ints, stops: Ints) -> Mask:
+    """Tells for each span whether a sorted column has an entry in it."""
+    return np.append(column, np.iinfo(np.int64).max).take(column.searchsorted(starts)) < stops
 
 
 def _count_before(column: Ints, positions: Ints, side: Literal["left", "right"] = "left") -> Ints:

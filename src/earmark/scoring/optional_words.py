@@ -4,7 +4,8 @@ They depend on the reference alone, and still count in its length, which is thus
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, compress, count, groupby, pairwise
 from operator import attrgetter, eq
@@ -18,6 +19,7 @@ from earmark.scoring.normalizers.word_sums import as_lines, batches, word_sums
 from earmark.transcript import Choice, Lattice, Transcript, first_reading
 
 LONGEST_REPEAT = 3
+_REPEAT_LENGTHS = range(1, LONGEST_REPEAT + 1)
 NEW_SPEAKER = "\u2029"
 """Stands for the space at which somebody else begins. To echo another's word is no stutter."""
 
@@ -51,16 +53,17 @@ class OptionalWords:
 
     def in_each(self, written: Sequence[str], texts: Sequence[str]) -> dict[int, list[int]]:
         """Returns the places of the optional words, for each of the normalised texts that has any."""
+        lengths = _repeat_lengths(texts)
         hyphened = [at for at, text in enumerate(written) if "-" in text or not text.isascii()]
-        suspects = sorted({*_may_repeat(texts), *(at for at in hyphened if _has_cut_off(written[at]))})
+        suspects = sorted({*lengths, *(at for at in hyphened if _has_cut_off(written[at]))})
         found = (
-            (index, self.places(written[index], texts[index].split()))
+            (index, self.places(written[index], texts[index].split(), lengths.get(index, ())))
             for index in (range(len(texts)) if self._conversational else suspects)
         )
         return {index: places for index, places in found if places}
 
-    def places(self, written: str, words: list[str]) -> list[int]:
-        """Returns the places of the optional words in one text, in order."""
+    def places(self, written: str, words: list[str], lengths: Iterable[int] = _REPEAT_LENGTHS) -> list[int]:
+        """Returns the places of the optional words in one text, whose repeats have only those `lengths`."""
         written = without_sound_tags(written)
         optional: set[int] = set()
         if _has_cut_off(written):
@@ -75,7 +78,7 @@ class OptionalWords:
         # "The c- the cat" repeats a word too.
         places = [at for at in range(len(words)) if at not in optional] if optional else range(len(words))
         rest = [words[at] for at in places] if optional else words
-        if not (repeats := list(_repeats(rest))):
+        if not (repeats := list(_repeats(rest, _REPEAT_LENGTHS if optional else lengths))):
             return sorted(optional)
         edges = [match.end() for match in _SENTENCE_END.finditer(written)]
         sentence_starts = {0, *self._words_before(edges, written, words)} if edges else ()
@@ -139,9 +142,9 @@ def _word_at(written: str, hyphen: int) -> tuple[int, int]:
     return start, hyphen + 1
 
 
-def _repeats(words: list[str]) -> Iterator[tuple[int, int]]:
+def _repeats(words: list[str], lengths: Iterable[int]) -> Iterator[tuple[int, int]]:
     """Yields the start and stop of each short phrase that is said again at once."""
-    for length in range(1, LONGEST_REPEAT + 1):
+    for length in lengths:
         for start in compress(count(), map(eq, words, words[length:])):
             stop = start + length
             if words[start:stop] != words[stop : stop + length]:
@@ -173,12 +176,15 @@ def _asides(words: list[str]) -> Iterator[int]:
             yield from (at, at + 1)
 
 
-def _may_repeat(texts: Sequence[str]) -> Iterator[int]:
-    """Sieves many texts at once for those that may hold a repeat."""
+def _repeat_lengths(texts: Sequence[str]) -> dict[int, set[int]]:
+    """Sieves many texts at once for those that may hold a repeat, and of how many words."""
+    found = defaultdict(set)
     for batch in batches(map(len, texts)):
         text, sums, _ = word_sums(as_lines(texts[batch]))
-        for length in range(1, LONGEST_REPEAT + 1):
+        for length in _REPEAT_LENGTHS:
             again = sums[length:] == sums[:-length]
             for _ in range(length - 1):
                 again = again[1:] & again[:-1]
-            yield from (batch.start + text[np.flatnonzero(again)]).tolist()
+            for index in (batch.start + text[np.flatnonzero(again)]).tolist():
+                found[index].add(length)
+    return found

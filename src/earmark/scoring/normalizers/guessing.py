@@ -67,7 +67,7 @@ _OWN_LETTERS = {
     "vi": "ơưạếệộ",
 }
 _PUNCTUATION = bytes.maketrans(b'.,?!;:"()-', b" " * 10)
-_TYPOGRAPHY = str.maketrans("’‘“”—–…", "''     ")
+_TYPOGRAPHY = dict(zip("’‘“”—–…", "''     ", strict=True))
 _WORD = re.compile(r"[\w']+")
 _LETTER = re.compile(r"[^\W\d_]")
 _ACCENT = re.compile("[À-ɏḀ-ỿ]")
@@ -114,6 +114,14 @@ def _in_doubt(texts: Sequence[str]) -> Iterator[int]:
         yield from (batch.start + np.flatnonzero(~is_english)).tolist()
 
 
+def _plainly_typed(text: str) -> str:
+    """Composes a text, and makes its quotes and dashes ASCII. `str.translate` takes ten times as long."""
+    text = unicodedata.normalize("NFC", text)
+    for mark, plain in _TYPOGRAPHY.items():
+        text = text.replace(mark, plain)
+    return text
+
+
 def _is_plainly_english(text: str) -> bool:
     """One word is not enough: "was" is also German, and "to" Polish."""
     return len(_ENGLISH.intersection(_WORD.findall(text[:_SAMPLE].lower()))) > 1
@@ -121,7 +129,7 @@ def _is_plainly_english(text: str) -> bool:
 
 def _is_plainly_foreign(text: str, language: str | None) -> bool:
     """Accents are not enough, nor are two words such as "los" and "las": English text holds foreign names."""
-    words = set(_WORD.findall(unicodedata.normalize("NFC", text).translate(_TYPOGRAPHY).lower()))
+    words = set(_WORD.findall(_plainly_typed(text).lower()))
     weights = [weight for word, weight in _WEIGHTS.get(language or "", {}).items() if word in words]
     return 2 in weights or len(weights) > 2
 
@@ -132,7 +140,7 @@ def guess_language(text: str) -> str | None:
         step = len(text) // 4
         text = " ".join([text[start : start + _SAMPLE // 4] for start in range(0, 4 * step, step)])
     if not text.isascii():
-        text = unicodedata.normalize("NFC", text).translate(_TYPOGRAPHY)
+        text = _plainly_typed(text)
     if text.isascii():
         words = text.encode().lower().translate(_PUNCTUATION).decode().split()
         if _FOREIGN.isdisjoint(words):
