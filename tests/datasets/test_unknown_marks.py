@@ -98,7 +98,9 @@ def test_the_usual_ways_to_print_times_need_no_flag(read, line):
 
 
 def test_stamps_before_a_dash_go_on_after_the_first_minute(read):
-    turns = read(laid_out("{at}:00 - {name}\n  {text}\n"), "a.txt").segments
+    turns = read(
+        laid_out("{at}:00 - {name}\n  {text}\n  ACTION ITEM: Call - WATCH: https://a.b/c\n"), "a.txt"
+    ).segments
     assert [(turn.start, turn.text) for turn in turns] == list(zip(range(0, 240, 60), SPEECH, strict=True))
 
 

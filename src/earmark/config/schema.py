@@ -115,7 +115,13 @@ class Config(ConfigSection, frozen=True):
 _PAGE = ("report.plot", "report.audio", "report.embed_mb")
 _ANALYSIS = ("output", "baseline", "headline", "scoring", "slices", "decision", "cost", *_PAGE)
 _DEGRADING = tuple(f"conditions.{name}" for name in ("noise", "snr", "stress", "augment", "added"))
-_REFERENCE = ("reference", "reading.reference_format", "reading.reference_column", "reading.encoding")
+_REFERENCE = (
+    "reference",
+    "reading.reference_format",
+    "reading.reference_column",
+    "reading.encoding",
+    "reading.whole_recordings",
+)
 _RESCORING = (
     "normalizer",
     "costs",

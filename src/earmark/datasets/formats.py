@@ -97,7 +97,7 @@ FORMATS = (
     Format("ass", "captions:read_styled_subtitles", ".ass .ssa", starts(r"\[Script Info\]")),
     Format("ttml", "ttml:read_ttml", ".ttml .dfxp .itt", xml_root("tt")),
     Format("ctm", "nist:read_ctm", ".ctm", each_line(r"\S+ +\w{1,2} +\d+\.\d+ +\d+\.\d+ +\S+(?: +[\d.]+)?$")),
-    Format("coraal", "coraal:read_coraal", "", starts(r"Line\tSpkr\tStTime\tContent\tEnTime\b")),
+    Format("coraal", "coraal:read_coraal", "", starts(r"(?:.*\n){0,5}Line\tSpkr\tStTime\tContent\tEnTime\b")),
     Format("table", "row_files:read_table", ".tsv .csv .xlsx", Signature(is_table)),
     Format(
         "rttm",

@@ -51,7 +51,8 @@ def attach_references(
     With `is_sample` the clips are only some of their set, so the source may have any number of others.
     """
     check_alternatives(source, alternatives)
-    options = read_options(reading or ReadingConfig(), alternatives, is_reference=True)
+    reading = reading or ReadingConfig()
+    options = read_options(reading, alternatives, is_reference=True)
     references = read_transcripts(source, options._replace(one_recording=len(clips) == 1 and not is_sample))
     references, targets, notes = _among_recordings(references, clips, options, is_sample)
     rows = _lined_up(references.clips, targets, len(clips))
@@ -71,7 +72,7 @@ def attach_references(
         for index, target in enumerate(targets)
         if target is not None and (readings := references.second_readings_of(index))
     }
-    return Dataset(attached, notes + _ignored_stretches(references), second_readings=second_readings)
+    return Dataset(attached, notes + _ignored_stretches(references, reading), second_readings=second_readings)
 
 
 def hypotheses_of_recordings(
@@ -143,7 +144,7 @@ def pair_transcripts(
         lined_up[name] = _lined_up(hypothesis.texts, targets, len(reference.clips))
         if hypothesis.clips and "time" in hypothesis.clips[0].metadata:
             seconds[name] = _lined_up(map(working_time, hypothesis.clips), targets, len(reference.clips))
-    on_reference = [*reference.notes, *_ignored_stretches(reference)]
+    on_reference = [*reference.notes, *_ignored_stretches(reference, reading)]
     notes = list(dict.fromkeys(notes + on_reference))
     return _without_unreferenced(Paired(reference.clips, lined_up, notes, on_reference, seconds))
 
@@ -266,10 +267,15 @@ def _unread(texts: Side, other: Side) -> list[str]:
     return left_out(list(texts.unread), texts.source, "as not transcripts")
 
 
-def _ignored_stretches(reference: Side) -> list[str]:
-    count = sum(stretch.ignored for stretch in reference.stretches)
-    note = f"{count} stretches of the reference are marked to be ignored, which needs CTM hypotheses. "
-    return [note + "Words heard in them count as insertions here."] if count else []
+def _ignored_stretches(reference: Side, reading: ReadingConfig) -> list[str]:
+    """Refuses an STM whose ignored stretches cannot be left out, unless the user accepts that."""
+    if not (ignored := [stretch for stretch in reference.stretches if stretch.ignored]):
+        return []
+    if not reading.whole_recordings:
+        problem = "marks stretches to be ignored, which only hypotheses in CTM allow."
+        fix = "Add --whole-recordings to count the words heard in them as insertions."
+        raise InputError(f"{problem} {fix}", ignored[0].path, ignored[0].line)
+    return [f"Words heard in the reference's {len(ignored):,} ignored stretches count as insertions."]
 
 
 def _without_unreferenced(paired: Paired) -> Paired:

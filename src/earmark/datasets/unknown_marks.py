@@ -38,6 +38,7 @@ _OPENING = re.compile(
 _CLOSING = re.compile(
     r"(?i)(?:\bend of (?:transcript|recording|audio)\w*|\bpage \d+ of \d+|logprobs=.*)\W*\Z"
 )
+_CLOCK_WITH_SECONDS = re.compile(r"\b\d\d?:\d\d:\d\d(?:[.,]\d+)?\b")
 _ENCLOSED = re.compile(rf"[({{<](?:{CLOCK}|https?://[^\s)]+|Transcribed by [^()]+)[)}}>]")
 
 
@@ -97,9 +98,9 @@ def _without(text: Text | None, shapes: tuple[str, ...]) -> Text | None:
     if isinstance(text, str):
         if shapes:
             return "\n".join(line[len(_opening(line).mark(shapes)) :].strip() for line in text.split("\n"))
-        for mark in set(_stray_marks(text)):
-            text = text.replace(mark, " ", -1 if _ENCLOSED.fullmatch(mark) else 1)
-        return text.strip()
+        for edge in _OPENING.match(text[:1000]), _CLOSING.search(text[-200:]):
+            text = text.replace(edge[0], " ", 1) if edge else text
+        return _CLOCK_WITH_SECONDS.sub(" ", _ENCLOSED.sub(" ", text)).strip()
     if text is None or not text.segments:
         return text and _without(text.text, shapes)
     segments = [
@@ -111,10 +112,11 @@ def _without(text: Text | None, shapes: tuple[str, ...]) -> Text | None:
 
 
 def _stray_marks(text: str) -> list[str]:
-    """A heading, a closing line, and times and addresses in brackets."""
+    """A heading, a closing line, times with seconds, and times and addresses in brackets."""
     edges = _OPENING.match(text[:1000]), _CLOSING.search(text[-200:])
     enclosed = _ENCLOSED.findall(text) if any(map(text.__contains__, "({<")) else []
-    return [edge[0].strip() for edge in edges if edge] + enclosed
+    clocks = _CLOCK_WITH_SECONDS.findall(text) if re.search(r":\d\d:", text) else []
+    return [edge[0].strip() for edge in edges if edge] + enclosed + clocks
 
 
 def _paragraphs(texts: list[Text | None]) -> list[list[str]]:

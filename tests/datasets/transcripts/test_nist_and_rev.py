@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from earmark.config.reading import ReadingConfig
 from earmark.datasets.pairing import pair_transcripts
 from earmark.errors import InputError
 from earmark.transcript import Choice, Tag, Word, plain
@@ -59,7 +60,9 @@ def test_an_unknown_recording_in_a_ctm_names_the_line(write):
 
 
 def test_against_plain_text_an_stm_is_one_text_in_time_order(write):
-    paired = pair_transcripts(write("r.stm", STM), ["d a b c"])
+    with pytest.raises(InputError, match=r"line 2: .*ignored.*--whole-recordings"):
+        pair_transcripts(write("r.stm", STM), ["d a b c"])
+    paired = pair_transcripts(write("r.stm", STM), ["d a b c"], reading=ReadingConfig(whole_recordings=True))
     assert plain(paired.clips[0].reference) == "d a b c"
     assert "ignored" in paired.notes[0]
 

@@ -72,6 +72,7 @@ def test_json_escapes_are_composed(write):
         ("a.tsv", "u1\thello\nu2 bye now\n", "line 2: has no separator"),
         ("a.csv", "id,text,duration\nu1,a,soon\n", "line 2: `duration` must be seconds"),
         ("a.csv", "id,speaker\nu1,ann\nu2,bo\n", "has no `text`"),
+        ("a.csv", "id,text\nu1,a\nu2,#NAME?\n", "line 3: has #NAME. for its text"),
         ("a.pdf", "%PDF", "Save it as .txt"),
     ],
 )

@@ -2,7 +2,7 @@
 
 import re
 
-from earmark.datasets.dataset import Side
+from earmark.datasets.dataset import Side, line_of
 from earmark.datasets.input_file import InputFile
 from earmark.datasets.times import parse_seconds
 from earmark.datasets.transcripts.turn_order import spoken_in_order
@@ -18,8 +18,9 @@ _AROUND_WORDS = re.compile(r"[\[\]/]")
 def read_coraal(file: InputFile) -> Side:
     """Reads the turns of one interview, without the corpus's marks."""
     turns = []
+    header = line_of("Line\tSpkr", file.text)
     for number, line in enumerate(file.lines(), 1):
-        if line.isspace() or line.startswith("Line\t"):
+        if number < header or line.isspace() or line.startswith("Line\t"):
             continue
         _, speaker, begins, content, ends, *_ = [*line.split("\t"), *[""] * 4]
         start, end = parse_seconds(begins), parse_seconds(ends)

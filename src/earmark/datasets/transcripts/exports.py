@@ -19,6 +19,7 @@ _YOUTUBE_CHAPTER = re.compile(r"(?m)^Chapter \d+: .*")
 _LENGTH = rf"(?:{_UNIT} ?){{1,3}}"
 _TEAMS_HEADING = re.compile(rf"(?m)^(?:[A-Z]{{1,3}}\n+)?(.+)\n+{_LENGTH}\d+:[\d:]+\n+(?=\1 \d)")
 _TEAMS_SENTENCE = re.compile(rf"(?m)^([^\n]+?) ({_LENGTH})$")
+_FATHOM_BOOKMARK = re.compile(r"\b[A-Z][A-Z ]+: [^\n]{0,500}? - WATCH: https://\S+")
 _LRC_TAG = re.compile(r"(?m)^\[(?:ar|al|ti|au|by|length|offset|re|ve):.*\] *$")
 # Meet ends with how long it transcribed and a disclaimer, in the user's language.
 _MEET_ENDING = re.compile(
@@ -36,6 +37,8 @@ def in_usual_form(text: str) -> str:
         text = _FIREFLIES.sub(r"\1  \2", text)
     if names := set(_TEAMS_HEADING.findall(text) if " minute" in text else ()):
         text = _without_teams_headings(text, names)
+    if " - WATCH: " in text:
+        text = _FATHOM_BOOKMARK.sub("", text)
     if _YOUTUBE.search(text):
         text = _YOUTUBE.sub(r"[\1] ", _YOUTUBE_CHAPTER.sub("", text))
     return _MEET_ENDING.sub("", _LRC_TAG.sub("", text))

@@ -11,6 +11,8 @@ from earmark.datasets.transcripts.plain_text import read_prose, with_ids_weighed
 from earmark.datasets.transcripts.rows import read_transcript_rows
 from earmark.datasets.transcripts.tab_lists import read_tab_list
 
+_EXCELS_ERROR = "#NAME?"
+"""What is saved in place of a text that starts with a dash."""
 _IN_PROSE = re.compile(r"[^\s,;]+[,;] |\d+[.)]\t")
 
 
@@ -27,6 +29,10 @@ def read_table(file: InputFile) -> Side:
         read_transcript_rows(chain(first, rows), file.path, file.options), separator
     )
     found.unsure_header = unsure_header
+    if _EXCELS_ERROR in (texts := found.texts) and not file.options.format:
+        problem = f"has {_EXCELS_ERROR} for its text, as Excel took it for a formula."
+        fix = f"Type it again, or add {file.options.flag('format')} table to score that."
+        raise found.error(f"{problem} {fix}", texts.index(_EXCELS_ERROR))
     # A comma follows spoken words too, and word processors put a tab after the number in a list.
     if file.suffix in (".csv", ".tsv", ".xlsx") or file.options.format or not _IN_PROSE.match(file.head[-1]):
         return found

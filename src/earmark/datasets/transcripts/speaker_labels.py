@@ -37,7 +37,9 @@ def split_label(line: str) -> tuple[str | None, str]:
     match = _LABEL.match(line)
     if not match:
         return None, line
-    return re.sub(r"^\[\s*([^\[\]\s][^\[\]]*)\]$", r"\1", match["name"].strip()), line[match.end() :]
+    return re.sub(r"^\[\s*([^\[\]\s][^\[\]]*)\]$", r"\1", " ".join(match["name"].split())), line[
+        match.end() :
+    ]
 
 
 def find_speakers(labels: Sequence[str | None]) -> set[str]:

@@ -66,7 +66,7 @@ def _turns(table: list[Entry], path: Path, is_hypothesis: bool) -> list[Turn]:
 def _is_whispers(table: list[Entry]) -> bool:
     """Whether it is Whisper's table: just its columns, and whole numbers that fit speech as milliseconds."""
     rows = [row for _, row, _ in table if row.get("text")]
-    if [name for name in table[0][1] if name != "speaker"] != ["start", "end", "text"] or not all(
+    if table[0][1].keys() - {"speaker"} != {"start", "end", "text"} or not all(
         f"{row.get('start')}{row.get('end')}".isdecimal() for row in rows
     ):
         return False
