@@ -35,6 +35,10 @@ def said(reference, hypothesis, **flags):
         ("a.txt", f"Title: Sync\nLength: 3 min\n-----\n{SPOKEN}\n\nEND OF TRANSCRIPT"),
         ("a.txt", "Use the arrow keys to move about.\n" + laid_out("{name}: {text}")),
         ("a.txt", f"(Transcribed by Acme. Pay to remove this.)\n\n{SPOKEN}"),
+        ("a.txt", f"Audio file\ncall.mp3\n\nTranscript\n{SPOKEN}\n\nProcessing time: 3.2 seconds"),
+        ("a.txt", laid_out("{name}\n{text}\n").replace("Ann Lee", "김철수").replace("Bo Kim", "이영희")),
+        ("a.txt", laid_out("{name}. {text}").replace("Ann Lee", "Q").replace("Bo Kim", "A")),
+        ("a.txt", laid_out("{text} (0.9{at})")),
         ("a.srt", laid_out("1\n0:00:0{at},000 --> 0:00:0{at},500\n{name}\n{text}\n")),
     ],
 )
@@ -74,6 +78,7 @@ def test_marks_that_nobody_says_are_refused_though_both_sides_have_them(write, n
         (laid_out("New York {text}"), "new york good morning"),
         ("Yeah\nwe did\nRight\nso we go", "we did so we go"),
         ("And- we did.\nSo- we go.", "we did we go"),
+        ("We begin.\nSales rose 5 points.\nCosts fell 3 points.", "we begin"),
         ("Yeah\nOkay\nRight\nYeah", "okay"),
     ],
 )
@@ -95,6 +100,11 @@ def test_the_usual_ways_to_print_times_need_no_flag(read, line):
     assert [(turn.start, turn.speaker, turn.text) for turn in turns] == [
         (at, ["Ann Lee", "Bo Kim"][at % 2], text) for at, text in enumerate(SPEECH)
     ]
+
+
+def test_a_short_reply_is_not_left_out_with_the_names(write):
+    file = write("a.txt", "Ann\nGood day.\n\nBo\nthank you\n\nAnn\nOkay\n\nBo\nWe go on.")
+    assert said(file, "a", reference_format="marked") == "good day thank you okay we go on".split()
 
 
 def test_stamps_before_a_dash_go_on_after_the_first_minute(read):

@@ -82,6 +82,7 @@ def as_recording(texts: Side) -> Side:
     ]
     note = f"{texts.source.name}: its segments are joined as one text."
     whole = Side.whole(texts.source, transcript_of_turns(turns), [*texts.notes, note])
+    whole.second_readings = texts.second_readings
     drop_times_of_unknown_unit(whole)
     return whole
 

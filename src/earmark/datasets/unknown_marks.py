@@ -14,32 +14,38 @@ from msgspec.structs import replace as replace_field
 from earmark.datasets.dataset import SecondReading, Side, line_of
 from earmark.datasets.input_file import InputFile
 from earmark.datasets.times import CLOCK
-from earmark.datasets.transcripts.speaker_labels import NUMBERED, take_turns
+from earmark.datasets.transcripts.speaker_labels import NUMBERED
 from earmark.errors import InputError
 from earmark.transcript import Text, Transcript, plain
 
 _SAMPLE_LETTERS = 20_000
 _SAMPLE_ROWS = 30
-_NEXT = r"(?= +[-–—•>*] | *(?:[|=:(\[<{]|\d|$))"
-_PIECE = re.compile(
-    r"\s*(?:(?P<brackets>\[[^\[\]]*\]|\([^()]*\)|<[^<>]*>|\{[^{}]*\})"
-    r"|(?P<number>(?a:[\w.:=@/+-]*\d[\w.:/+-]*))(?![\w'’])"
+# The long patterns are compiled only if a text needs them, since most have one line and no signs.
+_PIECE = (
+    r"\s*(?:(?P<brackets>\[[^\[\]]*\]|\([^()]*\)|<[^<>]*>|\{[^{}]*\}|【[^【】]*】)"
+    r"|(?P<number>\d+:\d\d(?=[^\W\d])|(?a:[\w.:=@/+-]*\d[\w.:/+-]*)(?![\w'’]))"
     r"|(?P<sign>[-–—|•>*=:,#]+)"
-    rf"|(?P<name>[A-ZÀ-ÞА-Я][^\W\d]*(?:[ '’-][A-ZÀ-ÞА-Я][^\W\d]*){{0,3}}{_NEXT}"
-    r"|[A-ZÀ-ÞА-Я][a-zß-ÿа-я]+ [A-ZÀ-ÞА-Я][a-zß-ÿа-я]+\b))"
+    # A few words before a sign or the line's end, capitals before a stop, or two words with capitals.
+    r"|(?P<name>[^\W\d]{1,20}(?:[ '’-][^\W\d]{1,20}){0,3}(?= +[-–—•>*] | *(?:[|=:(\[<{]|\d|$))"
+    r"|[A-Z][A-Z. ]{0,30}[.)](?= )|[A-Z][a-z]+ [A-Z][a-z]+\b))"
 )
 _NEVER_SAID = re.compile(rf"\d:\d\d:\d\d|\d\.\d+s\b|^\W*(?i:{NUMBERED.pattern})\b")
-# Square brackets and a model's tokens are for the normaliser to drop.
-_TAGS = re.compile(r"\[[^\[\]]*\]|<\|[^<>]*\|>")
-_OPENING = re.compile(
-    r"(?i)\s*(?:(?:.*\n){1,12}?[-=_|][-=_|: ]{4,}\n|\W*(?:full )?(?:transcript(?:ion)?|text) *(?:[:=]|\W*\n)"
-    r"|\w+\(text=|language \w+<asr_text>)"
+# These are for the normaliser to drop.
+_TAGS = re.compile(r"\[[^\[\]]*\]|<[^<>\s:]*>")
+_FIELD = r"(?:file ?(?:name)?|audio|source|title|date|duration|model|(?:detected )?language|words|\w+ time): "
+_HEADING = (
+    r"(?i)\s*(?:(?:.*\n){1,12}?[-=_|][-=_|: ]{4,}\n"
+    rf"|(?:(?:{_FIELD}.*|audio file|.*\.(?:wav|mp[34]|m4a|flac)|here is the transcri.*:)\n+)+)?"
+    r"(?:\W*(?:full )?(?:transcript(?:ion)?|text) *(?:[:=]|\W*\n)|language \w+<asr_text>)?"
 )
-_CLOSING = re.compile(
-    r"(?i)(?:\bend of (?:transcript|recording|audio)\w*|\bpage \d+ of \d+|logprobs=.*)\W*\Z"
+_FOOTER = (
+    rf"(?i)(?:\s*\b(?:end of (?:transcript|recording|audio)\w*|page \d+ of \d+|{_FIELD}[\d.:]+(?: s\w*)?"
+    r"|(?:this )?transcri[\w ]+ by https://\S+))+\W*\Z"
 )
-_CLOCK_WITH_SECONDS = re.compile(r"\b\d\d?:\d\d:\d\d(?:[.,]\d+)?\b")
-_ENCLOSED = re.compile(rf"[({{<](?:{CLOCK}|https?://[^\s)]+|Transcribed by [^()]+)[)}}>]")
+_IN_A_LINE = (
+    rf"(?m)[({{<](?:{CLOCK}|https?://[^\s)]+|Transcribed by [^()]+)[)}}>]|\b\d\d?:\d\d:\d\d(?:[.,]\d+)?\b"
+    r"|(?:(?:[|(]|, (?=\w+=)) ?(?:\w+[:=] ?)?\d+\.\d+s?\)? *)+$"
+)
 
 
 class _Opening(NamedTuple):
@@ -63,20 +69,21 @@ def weigh_marks(found: Side, file: InputFile) -> None:
         return
     if file.options.format in ("prose", "text", "table", "json") or not found.clips:
         return
-    texts = (
-        found.texts[:1] if found.is_whole_file(0) else [clip.reference for clip in found.clips[:_SAMPLE_ROWS]]
-    )
+    texts = [clip.reference for clip in found.clips[:_SAMPLE_ROWS]]
     marks = _marks(_paragraphs(texts))[1]
     flag = file.options.flag("format")
     fix = f"Add {flag} marked to leave out such marks, or {flag} text if they were said."
     if 2 * sum(bool(_NEVER_SAID.search(mark)) for mark in marks) > len(marks):
         problem = f"starts its lines with marks that no reader knows, such as '{marks[0][:40]}'."
         raise InputError(f"{problem} {fix}", file.path, _line_of(marks[0], file))
-    if found.is_whole_file(0) and (marks := marks or _stray_marks(plain(texts[0]))):
-        second = Side(clips=found.clips[:1])
+    is_recording = found.is_whole_file(0) or found.are_segments
+    if is_recording and (marks := marks or _stray_marks(plain(texts[0]))):
+        second = Side(clips=found.clips)
         _drop_marks(second)
         problem = f"has marks that the other side lacks, such as '{marks[0].splitlines()[0][:40]}'. {fix}"
-        reading = SecondReading(second.texts[0] or "", file.path, _line_of(marks[0], file), problem)
+        reading = SecondReading(
+            " ".join(map(plain, second.texts)), file.path, _line_of(marks[0], file), problem
+        )
         found.second_readings.setdefault(file.path, []).append(reading)
 
 
@@ -97,10 +104,11 @@ def _without(text: Text | None, shapes: tuple[str, ...]) -> Text | None:
     """The text less the marks of those shapes or, given none, less its stray marks."""
     if isinstance(text, str):
         if shapes:
-            return "\n".join(line[len(_opening(line).mark(shapes)) :].strip() for line in text.split("\n"))
-        for edge in _OPENING.match(text[:1000]), _CLOSING.search(text[-200:]):
-            text = text.replace(edge[0], " ", 1) if edge else text
-        return _CLOCK_WITH_SECONDS.sub(" ", _ENCLOSED.sub(" ", text)).strip()
+            openings = list(map(_opening, text.split("\n")))
+            pairs = zip(openings, _marks_of(openings, shapes), strict=True)
+            return "\n".join(own.line[len(mark) :].strip() for own, mark in pairs)
+        heading, footer = _edges(text)
+        return re.sub(_IN_A_LINE, " ", text.removeprefix(heading).removesuffix(footer)).strip()
     if text is None or not text.segments:
         return text and _without(text.text, shapes)
     segments = [
@@ -112,11 +120,17 @@ def _without(text: Text | None, shapes: tuple[str, ...]) -> Text | None:
 
 
 def _stray_marks(text: str) -> list[str]:
-    """A heading, a closing line, times with seconds, and times and addresses in brackets."""
-    edges = _OPENING.match(text[:1000]), _CLOSING.search(text[-200:])
-    enclosed = _ENCLOSED.findall(text) if any(map(text.__contains__, "({<")) else []
-    clocks = _CLOCK_WITH_SECONDS.findall(text) if re.search(r":\d\d:", text) else []
-    return [edge[0].strip() for edge in edges if edge] + enclosed + clocks
+    """A heading, a footer, and the times, scores and addresses that stand anywhere in a line."""
+    sample = _TAGS.sub("", text[:_SAMPLE_LETTERS])
+    inner = re.findall(_IN_A_LINE, sample) if any(map(sample.__contains__, "({<|=:")) else []
+    return list(filter(None, map(str.strip, [*_edges(text), *inner])))
+
+
+def _edges(text: str) -> tuple[str, str]:
+    start, end = text[:1000], text[-200:]
+    heading = re.search(r"[\n:=<]", start) and re.match(_HEADING, start)
+    footer = re.search(r":|\d|end of", end.lower()) and re.search(_FOOTER, end)
+    return heading[0] if heading else "", footer[0] if footer else ""
 
 
 def _paragraphs(texts: list[Text | None]) -> list[list[str]]:
@@ -133,6 +147,8 @@ def _paragraphs(texts: list[Text | None]) -> list[list[str]]:
 
 def _marks(paragraphs: list[list[str]]) -> tuple[tuple[str, ...], list[str]]:
     """The longest pattern that opens half of the lines or paragraphs, and each mark of that pattern."""
+    if sum(map(len, paragraphs)) < 2:
+        return (), []
     openings = [list(map(_opening, lines)) for lines in paragraphs]
     lines = [opening for own in openings for opening in own]
     for among in lines, [own[0] for own in openings]:
@@ -145,19 +161,37 @@ def _marks(paragraphs: list[list[str]]) -> tuple[tuple[str, ...], list[str]]:
             if count < least:
                 break
             shapes, among, least = longer, [own for own in among if own.mark(longer)], max(2, 0.75 * count)
-        marks = [mark for own in lines if (mark := own.mark(shapes).strip())]
-        has_speech = any(len(own.mark(shapes)) < len(own.line.rstrip()) for own in lines)
-        # A word on a line of its own may be `Yeah`, so such words must take turns as speakers do.
-        may_be_replies = any(map(str.isalpha, marks)) and not take_turns(marks)
-        if has_speech and not may_be_replies and any(re.search(r"\w", _TAGS.sub("", mark)) for mark in marks):
+        marks = [mark.strip() for own in openings for mark in _marks_of(own, shapes) if mark]
+        has_speech = sum(map(len, marks)) < sum(len(own.line.strip()) for own in lines)
+        if has_speech and not _may_be_speech(marks, shapes):
             return shapes, marks
     return (), []
+
+
+def _may_be_speech(marks: list[str], shapes: tuple[str, ...]) -> bool:
+    """Whether they are only tags, or are words that do not come back as names do, such as `Sales rose 5`."""
+    if not any(re.search(r"\w", _TAGS.sub("", mark)) for mark in marks):
+        return True
+    if "name" not in shapes or re.search(r"[(\[<{【:=]", "".join(shapes)):
+        return False
+    names = {re.sub(r"\d+", "9", mark) for mark in marks}
+    return len(names) == len(marks) or (len(marks) < 3 and len(shapes) == 1)
+
+
+def _marks_of(lines: list[_Opening], shapes: tuple[str, ...]) -> list[str]:
+    """Each line's mark, if it has one. A name alone is one only above a line of speech."""
+    marks = [own.mark(shapes) for own in lines]
+    for at, own in enumerate(lines if shapes == ("name",) else ()):
+        is_above_speech = at + 1 < len(lines) and lines[at + 1].line.strip() and not (at and marks[at - 1])
+        if marks[at] == own.line.rstrip() and not is_above_speech:
+            marks[at] = ""
+    return marks
 
 
 def _opening(line: str) -> _Opening:
     shapes, end = [], 0
     ends: list[int] = []
-    while len(ends) < 20 and (piece := _PIECE.match(line, end)):
+    while len(ends) < 20 and (piece := re.compile(_PIECE).match(line, end)):
         written, end = piece[0].strip(), piece.end()
         kinds = {"name": "name", "brackets": written[0], "number": re.sub(r"\d+", "9", written)}
         shapes.append(kinds.get(str(piece.lastgroup), written))

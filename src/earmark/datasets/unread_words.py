@@ -19,7 +19,7 @@ _MARKUP = {
     "RTF": r"\{\\rtf",
     "a Python value, not JSON": r"[\[\s]*\{\s*'[^'\n]*':",
 }
-_PRINTED_VALUE = re.compile(r"""(?s)\[\s*[{"'].*[}"']\s*\]|\{\s*["']\w+["']:.*\}|b(["']).*\1""")
+_PRINTED_VALUE = re.compile(r"""(?s)\[\s*[{"'].*[}"']\s*\]|\{\s*["']\w+["']:.*\}|b(["']).*\1|\w+\(\w+=.*\)""")
 _TEXT_FIELD = re.compile(r"(?i)text|transcript(?:ion)?|words?|content|display|lexical|sentence|utterance")
 # Not `[Music]`, `(laughter)` or `<unk>`, which some readers rightly drop.
 _WORDS = re.compile(r"\s*[^\W\d_]")

@@ -13,13 +13,13 @@ _SPEECHMATICS = re.compile(r"(?m)^SPEAKER: ([SMF]\d+|UU) *$")
 _FIREFLIES = re.compile(rf"(?m)^([^:\n]+): ({CLOCK}) *$")
 # A copy of YouTube's panel has each time twice: `1:071 minute, 7 secondsHello`.
 _UNIT = r"(?:1 (?:hour|minute|second)|\d+ (?:hours|minutes|seconds))"
-_YOUTUBE = re.compile(rf"(?m)^(\d+(?::\d\d){{1,2}}){_UNIT}(?:, {_UNIT})*")
+_YOUTUBE = re.compile(rf"(?m)^(\d+(?::\d\d){{1,2}})(?:\n(?=(?:{_UNIT}(?:, )?)+$))?{_UNIT}(?:, {_UNIT})*")
 _YOUTUBE_CHAPTER = re.compile(r"(?m)^Chapter \d+: .*")
 # A copy of Teams' panel has initials, the name and the time, and then each sentence below `Ann 2 minutes`.
 _LENGTH = rf"(?:{_UNIT} ?){{1,3}}"
 _TEAMS_HEADING = re.compile(rf"(?m)^(?:[A-Z]{{1,3}}\n+)?(.+)\n+{_LENGTH}\d+:[\d:]+\n+(?=\1 \d)")
 _TEAMS_SENTENCE = re.compile(rf"(?m)^([^\n]+?) ({_LENGTH})$")
-_FATHOM_BOOKMARK = re.compile(r"\b[A-Z][A-Z ]+: [^\n]{0,500}? - WATCH: https://\S+")
+_FATHOM_BOOKMARK = re.compile(r"\b[A-Z][A-Z ]+: [^\n]{0,500}?\n? - WATCH: https://\S+")
 _LRC_TAG = re.compile(r"(?m)^\[(?:ar|al|ti|au|by|length|offset|re|ve):.*\] *$")
 # Meet ends with how long it transcribed and a disclaimer, in the user's language.
 _MEET_ENDING = re.compile(

@@ -25,7 +25,8 @@ _PARTICLES = frozenset("al bin da de del della der di dos du el la le van von y"
 _NOT_NAMES = frozenset(
     "about after around at before by until "
     "agenda also answer assessment attendees attention but caution chapter conclusion date day duration "
-    "example finally findings first hint history however important impression ingredients item lastly listen "
+    "example file filename finally findings first hint history however important impression ingredients "
+    "item language lastly listen "
     "location look n.b. nb next note notes number option p.s. part participants plan please problem ps "
     "question re remember reminder result rule second see so solution source step subject summary third "
     "time tip title today topic update warning week 참고 주의 注 注意".split()
