@@ -39,6 +39,7 @@ def said(reference, hypothesis, **flags):
         ("a.txt", laid_out("{name}\n{text}\n").replace("Ann Lee", "김철수").replace("Bo Kim", "이영희")),
         ("a.txt", laid_out("{name}. {text}").replace("Ann Lee", "Q").replace("Bo Kim", "A")),
         ("a.txt", laid_out("{text} (0.9{at})")),
+        ("a.json", json.dumps({"text": laid_out("Speaker {at}: {text}").replace("\n", " ")})),
         ("a.srt", laid_out("1\n0:00:0{at},000 --> 0:00:0{at},500\n{name}\n{text}\n")),
     ],
 )

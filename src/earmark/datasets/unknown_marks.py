@@ -20,6 +20,7 @@ from earmark.transcript import Text, Transcript, plain
 
 _SAMPLE_LETTERS = 20_000
 _SAMPLE_ROWS = 30
+_MOST_PATTERNS = 4
 # The long patterns are compiled only if a text needs them, since most have one line and no signs.
 _PIECE = (
     r"\s*(?:(?P<brackets>\[[^\[\]]*\]|\([^()]*\)|<[^<>]*>|\{[^{}]*\}|【[^【】]*】)"
@@ -45,6 +46,7 @@ _FOOTER = (
 _IN_A_LINE = (
     rf"(?m)[({{<](?:{CLOCK}|https?://[^\s)]+|Transcribed by [^()]+)[)}}>]|\b\d\d?:\d\d:\d\d(?:[.,]\d+)?\b"
     r"|(?:(?:[|(]|, (?=\w+=)) ?(?:\w+[:=] ?)?\d+\.\d+s?\)? *)+$"
+    rf"|\b(?i:{NUMBERED.pattern}):"
 )
 
 
@@ -93,7 +95,9 @@ def _line_of(mark: str, file: InputFile) -> int:
 
 def _drop_marks(found: Side) -> None:
     """Leaves out one pattern after another, as a turn's speaker and time may have a line each."""
-    while shapes := _marks(_paragraphs(found.texts[:_SAMPLE_ROWS]))[0]:
+    for _ in range(_MOST_PATTERNS):
+        if not (shapes := _marks(_paragraphs(found.texts[:_SAMPLE_ROWS]))[0]):
+            break
         found.clips = [
             replace_field(clip, reference=_without(clip.reference, shapes)) for clip in found.clips
         ]
@@ -120,7 +124,7 @@ def _without(text: Text | None, shapes: tuple[str, ...]) -> Text | None:
 
 
 def _stray_marks(text: str) -> list[str]:
-    """A heading, a footer, and the times, scores and addresses that stand anywhere in a line."""
+    """A heading, a footer, and the times, scores, labels and addresses that stand anywhere in a line."""
     sample = _TAGS.sub("", text[:_SAMPLE_LETTERS])
     inner = re.findall(_IN_A_LINE, sample) if any(map(sample.__contains__, "({<|=:")) else []
     return list(filter(None, map(str.strip, [*_edges(text), *inner])))
