@@ -40,9 +40,7 @@ def test_a_missing_toolkit_comes_with_its_install_command(monkeypatch):
         model_of("nemo:canary-1b").check()
 
 
-@pytest.mark.parametrize(
-    ("python", "message"), [("/no/such/python", "not a Python"), ("true", "Python 3.10")]
-)
+@pytest.mark.parametrize(("python", "message"), [("/no/such/python", "not a Python"), ("uv", "Python 3.10")])
 def test_something_else_than_python_is_refused(python, message):
     with pytest.raises(InputError, match=message):
         model_of(f"nemo:canary-1b?python={python}").check()

@@ -39,12 +39,13 @@ def test_a_python_script_prints_any_language_whatever_the_systems_encoding(monke
 
 def test_a_command_gets_a_wav_file_that_is_then_removed():
     write("show.py", "import sys, wave\nprint(*wave.open(sys.argv[1]).getparams()[:4], sys.argv[1])")
-    *facts, path = run_command(f"{sys.executable} -S show.py").split()
+    *facts, path = run_command(f"'{sys.executable}' -S show.py").split(maxsplit=4)
     assert facts == ["1", "2", "16000", "16000"]
     assert not Path(path).exists()
 
 
 @pytest.mark.slow
+@pytest.mark.posix
 @pytest.mark.parametrize("killed", ["the program", "the run"])
 def test_no_audio_is_left_by_a_kill(killed):
     write("hang.sh", 'echo "$1" > started; mv started heard; sleep 60')
@@ -60,6 +61,7 @@ def test_no_audio_is_left_by_a_kill(killed):
     assert scratch.name.startswith("earmark-") and not scratch.exists()
 
 
+@pytest.mark.posix
 def test_no_shell_reads_a_command():
     text = run_command("echo '$(touch made); *' $HOME --language={language} {audio}", language="ko")
     assert text.startswith("$(touch made); * $HOME --language=ko /")
@@ -69,14 +71,14 @@ def test_no_shell_reads_a_command():
 @pytest.mark.parametrize(
     ("script", "message"),
     [
-        ("echo partial; echo no licence >&2; exit 3", "status 3: no licence"),
-        (r"printf 'caf\351'", "not UTF-8"),
+        ("print('partial'); print('no licence', file=sys.stderr); sys.exit(3)", "status 3: no licence"),
+        (r"sys.stdout.buffer.write(b'caf\351')", "not UTF-8"),
     ],
 )
 def test_a_failing_command_fails_its_step(script, message):
-    write("fail.sh", script)
+    write("fail.py", f"import sys; {script}")
     with pytest.raises(StepFailed, match=message):
-        run_command("sh fail.sh")
+        run_command(f"'{sys.executable}' -S fail.py")
 
 
 @pytest.mark.parametrize(
@@ -87,7 +89,7 @@ def test_a_failing_command_fails_its_step(script, message):
         ("command:echo {audio} | tail", "without a shell"),
         ("command:no-such-program", "no program 'no-such-program'"),
         ("command:mine.py", "interpreter first"),
-        ("command:echo?watch=absent", "absent: is named by watch="),
+        ("command:python?watch=absent", "absent: is named by watch="),
         ("command:echo?python=auto", "names no packages"),
         ("python:mine", "python:MODULE:FUNCTION"),
         ("python:absent.py:hear", "absent.py: no such file"),
@@ -109,12 +111,12 @@ def test_a_slip_is_refused_before_the_run(system, message):
 @pytest.mark.parametrize(
     ("system", "changed"),
     [
-        ("command:./run.sh", "run.sh"),
-        ("command:sh run.sh {audio}", "run.sh"),
-        ("command:echo --model=weights/a.bin", "weights/a.bin"),
-        ("command:echo --model weights", "weights/a.bin"),
-        ("command:echo?watch=weights", "weights/a.bin"),
-        ("command:echo --model weights", "weights/am/final.mdl"),
+        pytest.param("command:./run.sh", "run.sh", marks=pytest.mark.posix),
+        ("command:python run.sh {audio}", "run.sh"),
+        ("command:python --model=weights/a.bin", "weights/a.bin"),
+        ("command:python --model weights", "weights/a.bin"),
+        ("command:python?watch=weights", "weights/a.bin"),
+        ("command:python --model weights", "weights/am/final.mdl"),
         ("python:mine:hear?model_dir=weights", "weights/am/final.mdl"),
         ("python:mine:hear?best=weights/a.bin&log=unrelated.py", "weights/a.bin"),
         ("command:python mine.py", "kit/deep.py"),

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 _AUDIO, _LANGUAGE, _TERMS = "{audio}", "{language}", "{terms}"
 _SHELL_OPERATORS = frozenset("| || && ; < > >> 2> 2>&1 2>/dev/null >/dev/null".split())
+# Windows calls any file executable, but starts only these.
+_WINDOWS_PROGRAMS = (".exe", ".com", ".bat", ".cmd")
 # Leaves a process behind that removes a folder once its input closes.
 _SWEEPER = 'exec 3<&0; (read -r _ <&3; rm -rf "$0") &'
 
@@ -68,7 +70,8 @@ class CommandBackend(LocalBackend[CommandOptions]):
             raise InputError(f"'{language}' is not a language code, such as en or pt-BR.")
 
     def _executable(self) -> Path:
-        if found := shutil.which(self._program):
+        found = shutil.which(self._program)
+        if found and (sys.platform != "win32" or found.lower().endswith(_WINDOWS_PROGRAMS)):
             return Path(found).absolute()
         if Path(self._program).is_file():
             raise MissingRequirement(
