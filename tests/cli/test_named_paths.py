@@ -36,7 +36,7 @@ def test_one_table_may_have_a_column_for_each_system(score, write):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["ref.txt", "rev=out/npl.txt"], "out/npl.txt: no such file"),
+        (["ref.txt", "rev=out/npl.txt"], "npl.txt: no such file"),
         (["ref.txt", "out", "normaliser=basic"], "unknown key 'normaliser'"),
         (["ref.txt", "a=out", "a=ref.txt"], "Two systems are named 'a'"),
         (["rev=out", "ref.txt"], "reference comes first"),

@@ -38,7 +38,7 @@ def test_a_folder_takes_txt_but_not_captions(write):
         "call": None,
     }
     assert dataset.notes[0] == "talk.TXT is taken as the reference of talk.MP4."
-    assert dataset.notes[-1].endswith("deep/call.srt.")
+    assert dataset.notes[-1].endswith(f"{Path('deep/call.srt')}.")
 
 
 def test_a_named_file_takes_only_a_named_reference(write):
@@ -157,7 +157,7 @@ def test_a_text_beside_a_named_recording_is_pointed_out(write):
         write(f"talks/{name}", "hello")
     one = load_clips(["talks/a.mp4"])
     assert one.clips[0].reference is None
-    assert one.notes == ["a.txt is not used. To score against it, add --reference talks/a.txt"]
+    assert one.notes == [f"a.txt is not used. To score against it, add --reference {Path('talks/a.txt')}"]
     (note,) = load_clips(["talks/a.mp4", "talks/b.mp4"]).notes
     assert note.startswith("a.txt, b.mp4.TXT are not used.")
 

@@ -19,7 +19,7 @@ _INNER_SUFFIX = re.compile(rf"\.[a-z]{{2}}(?:-\w+)?$|\.transcript$|{MEDIA_SUFFIX
 
 def default_id(audio: str, offset: Seconds = 0.0) -> str:
     """The file's stem plus any offset, as in `talk@12.5`."""
-    name = audio.rpartition(os.sep)[2]
+    name = audio.replace(os.sep, "/").rpartition("/")[2]  # Windows has both separators.
     return normalize("NFC", name.rpartition(".")[0] or name) + _at(offset)
 
 

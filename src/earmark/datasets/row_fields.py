@@ -133,7 +133,8 @@ def _absolute(name: str, folder: str) -> str:
         # Written on Windows, or naming a file that macOS saved with decomposed letters.
         forms = [name, name.replace("\\", "/"), normalize("NFD", name), os.path.expanduser(name)]  # noqa: PTH111
         name = next((form for form in forms if os.path.exists(Path(folder, form))), forms[1])  # noqa: PTH110
-    return name if os.path.isabs(name) else folder + os.sep + name.removeprefix("./")  # noqa: PTH117
+    path = name if os.path.isabs(name) else f"{folder}/{name.removeprefix('./')}"  # noqa: PTH117
+    return path.replace("/", os.sep)
 
 
 def with_numbers(found: Side, separator: str) -> Side:
