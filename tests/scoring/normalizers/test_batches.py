@@ -26,7 +26,9 @@ def test_no_text_is_read_with_its_neighbours(name):
         "supercalifragilisticexpialidocious $1,234,567.89"
     )
     some, normalizer = texts([*(f"{word} " for word in words.split(" ")), "\n"], 3000), get_normalizer(name)
-    assert normalizer.normalize_all(some, "en") == list(map(normalizer.rules_for("en"), some))
+    # Beside many plain texts, tokens are marked one by one. Else each text is marked whole.
+    for batch in (some, [*some, *["plain"] * len(some)]):
+        assert normalizer.normalize_all(batch, "en") == list(map(normalizer.rules_for("en"), batch))
 
 
 def test_a_vocabulary_numbers_the_words_that_split_finds(monkeypatch):

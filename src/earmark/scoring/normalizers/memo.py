@@ -54,17 +54,24 @@ class TwoPassRules:
         return self.settle(f"{self.mark(text)}\n")[:-2]
 
     def apply_to_all(self, texts: Sequence[str], vocabulary: Vocabulary) -> list[str]:
+        """Normalises many texts, marking each distinct token once unless most texts need their context."""
         if len(texts) < _FEW_TEXTS:
-            return self._settled("\n".join([*map(self.mark, texts), ""]))
+            return self._text_by_text(texts)
         tokens = vocabulary.number(texts)
+        if 2 * len(others := tokens.having(self.needs_context)) > len(texts):
+            return self._text_by_text(texts)
         marked = vocabulary.results(self._token_or_end, object, tokens.distinct)
         found: list[str] = []
         for start, stop in pairwise([*tokens.starts[::_BATCH_TEXTS].tolist(), len(tokens.numbers)]):
             found += self._settled("".join(marked.take(tokens.numbers[start:stop]).tolist()))
-        others = tokens.having(self.needs_context)
-        lines = "".join([f"{self.mark(texts[index])}\n" for index in others])
-        for index, text in zip(others, self._settled(lines), strict=True):
+        for index, text in zip(others, self._text_by_text([texts[at] for at in others]), strict=True):
             found[index] = text
+        return found
+
+    def _text_by_text(self, texts: Sequence[str]) -> list[str]:
+        found: list[str] = []
+        for first in range(0, len(texts), _BATCH_TEXTS):
+            found += self._settled("\n".join([*map(self.mark, texts[first : first + _BATCH_TEXTS]), ""]))
         return found
 
     def _token_or_end(self, token: str) -> str:

@@ -46,8 +46,8 @@ class _Numbers:
         new = list(dict.fromkeys(filterfalse(self._numbers.__contains__, words)))
         if " ".join(new).split() != new:
             new = [word for word in new if word.split() == [word]]
-        self._numbers.update(zip(new, count(len(self.words))))
         self.words += new
+        self._numbers.update(zip(new, count(len(self.words) - len(new))))
         return np.fromiter(map(self._numbers.get, words, repeat(_UNSPLIT)), np.int32, len(words))
 
 
@@ -72,12 +72,13 @@ class _RecentWords:
         slots = (hashes.view(np.uint64) >> 64 - _SLOT_BITS).view(np.int64)
         numbers, missing = self._found(slots, keys)
         if len(missing):
-            slots, keys, table = slots[missing], [key[missing] for key in keys], self._rows
+            slots, keys = slots[missing], [key[missing] for key in keys]
             # Of the words that want one slot, one gets it. The others are few, and are looked up each time.
-            table[slots, -1] = missing
-            is_new = table[slots, -1] == missing
+            owners = np.empty(len(self._rows), dtype=np.int32)
+            owners[slots] = missing
+            is_new = owners[slots] == missing
             new = _looked_up(line, starts[missing[is_new]], sizes[missing[is_new]], known)
-            table[slots[is_new]] = np.column_stack([*(key[is_new] for key in keys), new])
+            self._rows[slots[is_new]] = np.column_stack([*(key[is_new] for key in keys), new])
             numbers[missing], left = self._found(slots, keys)
             numbers[missing[left]] = _looked_up(line, starts[missing[left]], sizes[missing[left]], known)
         return numbers
@@ -177,7 +178,7 @@ class NumberedTexts:
     texts: Sequence[str]
     numbers: NDArray[np.int32]
     distinct: Ints
-    """Each of its numbers once, and perhaps some more."""
+    """Each of its numbers once."""
     vocabulary: Vocabulary
 
     @cached_property
