@@ -427,7 +427,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.close_connection = True
             return
         body = response.body if isinstance(response.body, bytes) else json.dumps(response.body).encode()
-        self.send_response(response.status)
+        self.send_response_only(response.status)
         for name, value in {
             "Content-Type": "application/json",
             "Content-Length": len(body),

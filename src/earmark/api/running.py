@@ -133,7 +133,7 @@ def _read_job(config: Config) -> tuple[Plan, Judge | None, RunRecord, Dataset]:
     check_baseline(config.baseline, names)
     check_fields(config.slices, dataset.clips)
     for system in systems:
-        check_contestant_languages(system.recipe.model, dataset.clips)
+        check_contestant_languages(system, dataset.clips)
         check_assumed_english(system, dataset.clips)
     if judge:
         check_listener_languages(judge.model, dataset.clips, config.language)

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 from earmark.transcript import Seconds
 
-# Prose takes about four bytes a token. This is Whisper's figure for Earnings-21's list of names in capitals.
+# For a service that refuses too long a list itself. Prose takes about four bytes a token, and Earnings-21's
+# names in capitals this many.
 _BYTES_A_TOKEN = 2.2
 
 
@@ -40,6 +41,8 @@ class TermLimits:
     terms: float = math.inf
     tokens: float = math.inf
     """For the whole list."""
+    tokenizer: str | None = None
+    """The hub model whose tokenizer counts them exactly, for a model that would cut a long list silently."""
     words: float = math.inf
     characters: float = math.inf
     """These two are for each term."""
@@ -54,7 +57,7 @@ class TermLimits:
         """Says why the list does not fit, in words that follow a system's name."""
         if len(terms) > self.terms:
             return f"takes at most {self.terms:,} terms, and the list has {len(terms):,}"
-        if len(as_prompt(terms).encode()) > (room := self.tokens * _BYTES_A_TOKEN):
+        if not self.tokenizer and len(as_prompt(terms).encode()) > (room := self.tokens * _BYTES_A_TOKEN):
             fitting = as_prompt(terms).encode()[: int(room)].count(b", ")
             return f"takes {self.tokens} tokens of terms: the first {fitting} of the list's {len(terms):,}"
         for term in terms:
@@ -67,6 +70,8 @@ class TermLimits:
         return None
 
 
-def whisper_prompt(displaces: str | None = None) -> TermLimits:
+def whisper_prompt(displaces: str | None = None, model: str = "") -> TermLimits:
     """Returns the limits of Whisper's prompt, which leaves room for 224 tokens of text and lasts a window."""
-    return TermLimits(tokens=220, seconds=30, displaces=displaces)
+    # All sizes share one tokenizer, and the English-only models another.
+    tokenizer = f"openai/whisper-tiny{'.en' if '.en' in model else ''}"
+    return TermLimits(tokens=220, tokenizer=tokenizer, seconds=30, displaces=displaces)

@@ -31,7 +31,7 @@ def vetted(backend: Backend[Any], config: ModelsConfig) -> Backend[Any]:
     pins = dict(map(_parse_pin, config.pin))
     options = backend.options
     for hub_id in backend.hub_models():
-        _check(hub_id, config)
+        check_trusted(hub_id, config)
         option = backend.revision_option(hub_id)
         asked, pinned = getattr(options, option, None), pins.get(hub_id.lower())
         if pinned and not hasattr(options, option):
@@ -48,7 +48,8 @@ def vetted(backend: Backend[Any], config: ModelsConfig) -> Backend[Any]:
     return backend if options is backend.options else type(backend)(backend.model, options)
 
 
-def _check(hub_id: str, config: ModelsConfig) -> None:
+def check_trusted(hub_id: str, config: ModelsConfig) -> None:
+    """Raises unless this hub model may be downloaded."""
     if not _HUB_ID.fullmatch(hub_id):
         raise InputError(f"'{hub_id}' is neither a hub id (owner/name) nor a file or folder on this machine.")
     if _matches(hub_id, config.trust):

@@ -88,7 +88,7 @@ def test_the_list_is_part_of_the_key(serve):
         ("deepgram:nova-3", {}, None, "Add --terms FILE"),
         ("openai:gpt-4o-transcribe-diarize", {}, TERMS, "takes no list of terms"),
         ("openai:whisper-1", {"prompt": "Hello"}, TERMS, "sent the terms as its prompt"),
-        ("openai:whisper-1", {}, [f"term{n:04}" for n in range(60)], "the first 48 of the list's 60"),
+        ("deepgram:nova-3", {}, [f"term{n:04}" for n in range(120)], "the first 110 of the list's 120"),
         ("assemblyai:universal-2", {}, list(map(str, range(201))), "at most 200 terms, and the list has 201"),
         ("elevenlabs:scribe_v2", {}, ["a b c d e f"], "at most 5 words, unlike 'a b c d e f'"),
         ("elevenlabs:scribe_v2", {}, ["a" * 51], "at most 50 characters"),
@@ -100,6 +100,17 @@ def test_a_list_that_does_not_fit_is_refused_unsent(serve, system, options, term
     with pytest.raises(InputError, match=message):
         attempts_on(["ant"], service.system(system, bias=True, **options), terms=terms and term_list(terms))
     assert not service.requests
+
+
+@pytest.mark.slow
+def test_whispers_prompt_is_counted_in_its_own_tokens(serve):
+    service = serve()
+    system = service.system("openai:whisper-1", bias=True)
+    with pytest.raises(InputError, match="takes 220 tokens of terms, and the list has 2"):
+        attempts_on(["ant"], system, terms=term_list(f"X{n}-B{n}" for n in range(40)))  # 340 bytes.
+    assert not service.requests
+    plain_words = [f"international development {n}" for n in range(30)]  # 900 bytes.
+    assert attempts_on(["ant"], system, terms=term_list(plain_words))[0].status == "ok"
 
 
 def test_add_ons_are_in_the_estimate_and_the_bill(serve):

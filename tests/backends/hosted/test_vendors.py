@@ -11,7 +11,7 @@ from earmark.config.schema import Config
 from earmark.errors import InputError
 from earmark.prices import load_prices
 from earmark.recipes.system import build_systems
-from earmark.transcript import Usage
+from earmark.transcript import Usage, plain
 from tests.support.hearing import attempts_on
 from tests.support.mock_services import FAULTS, POLLS_A_MINUTE, Response
 
@@ -293,3 +293,15 @@ def test_a_job_is_polled_finely(serve):
     service = serve(job_seconds=0.3)
     (heard,) = attempts_on(["ant"], service.system("assemblyai:universal-2"))
     assert 0.3 <= heard.latencies[0] < 2
+
+
+@pytest.mark.parametrize(("language", "told"), [(None, [None, ["auto"], ["auto"]]), ("de", [["de"]] * 2)])
+def test_whisper_cpp_is_asked_to_detect_a_language_that_nobody_gave(serve, language, told):
+    def whisper_cpp(request):
+        text = "in English" if "language" not in request.form else "as spoken"
+        return Response(200, {"text": text}, {"Server": "whisper.cpp"})
+
+    service = serve(fault=whisper_cpp)
+    heard = attempts_on(["ant", "bee"], service.system("openai:tiny"), language=language)
+    assert [plain(each.transcript) for each in heard] == ["as spoken"] * 2
+    assert [each.form.get("language") for each in service.requests] == told

@@ -35,9 +35,9 @@ def no_download(monkeypatch):
     monkeypatch.setattr("earmark.backends.parakeet.backend.fetch", fetch)
 
 
-def manifest_in(*languages):
+def manifest_in(*languages, text="a"):
     rows = [
-        {"audio_filepath": str(audio), "text": "a", "language": language}
+        {"audio_filepath": str(audio), "text": text, "language": language}
         for audio, language in zip(sorted(DEMO.glob("*.ogg")), languages, strict=False)
     ]
     Path("clips.jsonl").write_text("\n".join(map(json.dumps, rows)))
@@ -61,6 +61,15 @@ def test_a_language_that_it_lacks_is_refused_before_any_download(options, no_dow
 def test_it_is_refused_where_it_lacks_the_language_of_every_clip(languages, message, no_download):
     with pytest.raises(InputError, match=message):
         earmark.run(manifest_in(*languages), ["parakeet:v3?device=cpu"])
+
+
+@pytest.mark.parametrize(
+    ("system", "message"),
+    [("parakeet:v3", "has no language 'ko'"), ("nemo:canary-1b-v2", "for English. Add --language ko")],
+)
+def test_the_references_show_the_language_of_clips_that_state_none(system, message, no_download):
+    with pytest.raises(InputError, match=message):
+        earmark.run(manifest_in(None, None, text="오늘 날씨가 좋습니다"), [f"{system}?device=cpu"])
 
 
 @pytest.mark.parametrize(("languages", "language"), [(("en", "ko"), "auto"), ((None,), "ko")])

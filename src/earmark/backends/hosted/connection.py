@@ -45,6 +45,8 @@ class Connection:
         self._address, self._key, self._refusal = address, key, refusal
         self._used, self._first_answer = False, asyncio.Event()
         self._stopped: str | None = None
+        self.server: str | None = None
+        """What the server called itself in its last answer."""
         self._new_client = partial(
             httpx.Client,
             base_url=address.url,
@@ -66,6 +68,7 @@ class Connection:
         await self._turn()
         try:
             response, seconds = await self._send(method, path, timeout, **content)
+            self.server = response.headers.get("server")
             return HttpReply(self._document(response, of_job), seconds)
         except SystemStopped as error:
             self._stopped = str(error)

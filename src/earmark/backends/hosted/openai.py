@@ -102,7 +102,11 @@ class OpenAIBackend(HttpService[OpenAIOptions]):
             return TermLimits(forbidden="<>", displaces="keywords")
         if "prompt" in self.lacks:
             return None
-        return TermLimits(displaces="prompt") if self.model.startswith("gpt-") else whisper_prompt("prompt")
+        return (
+            TermLimits(displaces="prompt")
+            if self.model.startswith("gpt-")
+            else whisper_prompt("prompt", self.model)
+        )
 
     @property
     def _takes_keywords(self) -> bool:
@@ -142,13 +146,17 @@ class OpenAIBackend(HttpService[OpenAIOptions]):
         )
 
     async def send(self, wav: bytes, seconds: Seconds, params: dict[str, Any]) -> Reply:
+        # whisper.cpp takes all speech for English unless it is told `auto`, which other servers refuse.
+        says_auto = self._needs_auto(params)
         document, latency = await self.connection.request(
             "POST",
             self.route,
             self.timeout(seconds),
-            data=self.form(params),
+            data=self.form(params) | given(language="auto" if says_auto else None),
             files={"file": ("audio.wav", wav, "audio/wav")},
         )
+        if self._needs_auto(params) and not says_auto:  # Only its first answer shows what it is.
+            return await self.send(wav, seconds, params)
         detected = optional(document.get("languages"), list[_Language])
         parts = {name: document[name] for name in document.keys() & {"text", "segments", "words", "language"}}
         if optional(parts.get("segments"), list[_Span]) is None:  # Mistral's may have no times.
@@ -159,6 +167,9 @@ class OpenAIBackend(HttpService[OpenAIOptions]):
         capped = self.model.startswith("gpt-") and written >= _NEAR_THE_CAP * self._token_cap(seconds)
         has_bill = document.get("usage") or document.get("x_groq")
         return Reply(replace(transcript, truncated=capped), usage, latency, unlike_vendor=not has_bill)
+
+    def _needs_auto(self, params: dict[str, Any]) -> bool:
+        return self.connection.server == "whisper.cpp" and not params.get("language")
 
     def worst_usage(self, seconds: Seconds, params: dict[str, Any]) -> Usage:
         """Returns the most that a request can consume.

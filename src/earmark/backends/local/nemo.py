@@ -57,6 +57,9 @@ class NemoBackend(Toolkit[NemoOptions]):
     def traits(self) -> Traits:
         return Traits(_LONGEST_SECONDS, word_times=True)
 
+    def assumes_english(self) -> bool:
+        return "canary" in Path(self.model).name.lower()
+
     def prepare(self) -> Checkpoint:
         if self._in_catalogue:
             return Checkpoint(revision=f"catalogue/{self.model}")

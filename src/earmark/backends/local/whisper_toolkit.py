@@ -49,7 +49,7 @@ class WhisperToolkit(Toolkit[DecodingOptionsT]):
         return Traits(_LONGEST_SECONDS, word_times=True, logprobs=True, detects_language=True)
 
     def term_limits(self) -> TermLimits:
-        return whisper_prompt("initial_prompt")
+        return whisper_prompt("initial_prompt", self.model)
 
     def check_language(self, language: str) -> None:
         check_whisper_language(self.source, language)
