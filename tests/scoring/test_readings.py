@@ -99,6 +99,10 @@ es | 3 euros, 20 personas | tres euros veinte personas
 sv | 20:15 | tjugo femton | 20.15
 zh | 20、1 | 二十、一 | 二十一 | 20,1 | 二十、1
 de | 1 1/2 | anderthalb | eineinhalb | 1,5 | 1½
+pt | 2½ | dois e meio | dois meio
+ru | до н. э. | до нашей эры | до н.э.
+ru | дал 25 | э, дал двадцать э пять
+vi | UBND TP.HCM | ủy ban nhân dân thành phố Hồ Chí Minh
 de | 5 €/kg | fünf Euro pro Kilo
 fr | 5 mg/l | cinq milligrammes par litre
 fr | qu'« une seule » | qu'une seule

@@ -69,7 +69,7 @@ class AnyLanguage:
             self._in_digits = InDigits(rules, self._ungrouped)
             spellings = rules.spellings.items()
             self._usual_words = {other: usual for usual, others in spellings for other in others}
-            self._usual_words |= dict.fromkeys(rules.fillers, "")
+            self._usual_words |= dict.fromkeys(set(rules.fillers) - self._in_digits.kept_fillers, "")
         elif language in LANGUAGES:
             from earmark.scoring.normalizers.languages import in_words, korean
 

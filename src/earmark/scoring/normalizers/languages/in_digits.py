@@ -62,6 +62,8 @@ class InDigits:
         self.abbreviations = {words_of_form(key): forms for key, forms in rules.abbreviations.items()}
         self.abbreviations |= {(sign,): rules.signs[sign] for sign in "+&" if sign in rules.signs}
         self.abbreviations |= dict.fromkeys([("x",), ("×",)], ("x", *rules.signs.get("×", ())))
+        self.kept_fillers = set(rules.fillers).intersection(chain.from_iterable(self.abbreviations))
+        """Those that are dropped only once they prove to be no part of an abbreviation, as in "н. э."."""
         self.months = frozenset(chain.from_iterable(rules.months.values()))
         self.points = {words_of_form(form) for form in rules.signs.get(".", ())}
         self.percent = {words_of_form(form) for form in rules.units.get("%", ()) if " " in form}
@@ -138,7 +140,7 @@ class InDigits:
         parts = _STRETCHES_APART(lines)
         parts[1::2] = map(self._normalized.__getitem__, parts[1::2])
         lines = "".join(parts)
-        for mark in "~", PAUSE, PER:
+        for mark in "~", PAUSE, PER, *self.kept_fillers:
             lines = lines.replace(f"{CONTINUES}{mark} ", "")
         return lines.replace(CONTINUES, "")
 

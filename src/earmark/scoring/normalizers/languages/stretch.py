@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from itertools import pairwise
 from operator import add
 from typing import TYPE_CHECKING
 
@@ -39,6 +40,10 @@ class NumberStretch:
 
     def __init__(self, language: InDigits, words: list[str]) -> None:
         self._language, self._rules = language, language.rules
+        pairs = pairwise(["", *words])
+        words = [
+            two[1] for two in pairs if two[1] not in language.kept_fillers or two in language.abbreviations
+        ]
         self._words = [word for word in words if word != PAUSE]
         pauses = (at for at, word in enumerate(words) if word == PAUSE)
         self._after_pauses = {at - earlier for earlier, at in enumerate(pauses)}
@@ -220,7 +225,8 @@ class NumberStretch:
             self._unsure(number)
         elif number.isdigit() and self._peek() == "1/2":
             self._at += 1
-            self._write([f"{number}.5", *shorthand.decimal_readings(rules, f"{number}.5")])
+            halves = [f"{number} {half}" for half in rules.notations.get("1/2", ())]
+            self._write([f"{number}.5", *shorthand.decimal_readings(rules, f"{number}.5"), *halves])
         elif not number.replace(".", "", 1).isdigit() or len(number) > _LONGEST_NUMBER:
             self._notation(number)
         elif (scaled := self._scaled(number)) != number:
