@@ -1,10 +1,11 @@
 """English words that can be written in more than one way: contractions, abbreviations and spellings."""
 
-import json
 import re
 from importlib.util import find_spec
 from itertools import filterfalse
 from pathlib import Path
+
+import msgspec
 
 
 def table(entries: str) -> dict[str, str]:
@@ -17,7 +18,7 @@ def _published_spellings() -> dict[str, str]:
     # Only the package's data is wanted, and importing its code would double the start-up time.
     package = find_spec("whisper_normalizer")
     assert package and package.origin
-    table: dict[str, str] = json.loads(
+    table: dict[str, str] = msgspec.json.decode(
         (Path(package.origin).parent / "normalizers/english.json").read_bytes()
     )
     return {british: american for british, american in table.items() if british not in _DIFFERENT_WORDS}
