@@ -55,3 +55,10 @@ def test_whispers_columns_are_milliseconds_only_if_speech_fits_them(read, per_un
 
 def test_an_end_alone_is_no_span(read):
     assert not read({"segments": [{"end": 2, "text": "a"}, {"end": 4, "text": "b"}]}).timed_segments
+
+
+def test_times_that_cannot_be_read_are_noted(write):
+    found = read_transcripts(
+        write("a.tsv", "start\tend\ttext\n0\t1,500\ta\n1,500\t3,200\tb\n"), ReadOptions()
+    )
+    assert "times are not used, as line 3" in found.notes[0]

@@ -25,13 +25,13 @@ _RESULT_FIELDS = (
     *("ins_rate", "del_rate", "sub_rate", "ref_words", "substitutions", "deletions", "insertions"),
 )
 _NUMBERS = {
-    mark: re.compile(
+    mark: (
         rf"[-−]?(?:0|[1-9][0-9]{{0,14}}|[1-9][0-9]{{0,2}}([{group} '’\xa0\u202f])(?:[0-9]{{2,3}}\1){{0,3}}"
         rf"[0-9]{{3}})(?:[{mark}][0-9]+)?(?:[eE][+-][0-9][0-9])?"
     )
     for mark, group in {".": ",", ",": "."}.items()
 }
-"""By their decimal mark."""
+"""The pattern of a number, by its decimal mark."""
 _NO_MILLISECONDS = re.compile(r"^[1-9]\d{0,2}\.\d{3}$|[:s]")
 _UNKNOWN = ("", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "NaN", "nan", "None", "-")
 _LABEL_FIELD = re.compile(r"(?i)speaker|language|(?:^|[ _-])id$|(?-i:[a-z]I[dD]$)")
@@ -165,7 +165,7 @@ def with_numbers(found: Side, separator: str) -> Side:
 
 def _numbers(texts: set[str], mark: str) -> dict[str, float]:
     """What each text is as a number with that decimal mark. Empty if any is no such number."""
-    if not all(map(_NUMBERS[mark].fullmatch, texts)):
+    if not all(map(re.compile(_NUMBERS[mark]).fullmatch, texts)):
         return {}
     written = {
         text: re.sub(rf"[^\deE+{mark}-]", "", text.replace("−", "-")).replace(",", ".") for text in texts

@@ -211,6 +211,10 @@ def unquoted(cells: list[str]) -> list[str]:
 def _headerless(rows: Iterator[Cells], separator: str, file: InputFile) -> Table:
     path, notes = file.path, file.notes
     head = list(islice(rows, _HEAD_LINES))
+    if len(head) > 1 and _is_wide_header(head[0][1]):
+        problem = f"has no known name for its text among {some(head[0][1])}."
+        fix = f"Name the column with {file.options.flag('column')}, or add a header row."
+        raise InputError(f"{problem} {fix}", path, head[0][0])
     if head and all(_is_timed_label(cells) for _, cells in head):
         return Table(_named(chain(head, rows), ["start", "end", "text"], separator, path), separator)
     skip = 0
@@ -238,6 +242,12 @@ def _headerless(rows: Iterator[Cells], separator: str, file: InputFile) -> Table
     ):
         raise doubt
     return Table(_named(rows, names, separator, path), separator, doubt)
+
+
+def _is_wide_header(cells: list[str]) -> bool:
+    """Whether a row is three or more names, where a table without a header has only ids and texts."""
+    are_names = all(cell[:1].isalpha() and len(cell.split()) < 4 for cell in cells)
+    return len(cells) > 2 and are_names and _is_word(cells[0])
 
 
 def _may_be_header(rows: list[list[str]]) -> bool:

@@ -73,6 +73,7 @@ def test_json_escapes_are_composed(write):
         ("a.csv", "id,text,duration\nu1,a,soon\n", "line 2: `duration` must be seconds"),
         ("a.csv", "id,speaker\nu1,ann\nu2,bo\n", "has no `text`"),
         ("a.csv", "id,text\nu1,a\nu2,#NAME?\n", "line 3: has #NAME. for its text"),
+        ("a.csv", "Call,Right,Acme\nc1,a b,a c\n", "line 1: .*Call, Right, Acme.*--reference-column"),
         ("a.pdf", "%PDF", "Save it as .txt"),
     ],
 )

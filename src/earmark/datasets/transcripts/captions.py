@@ -30,7 +30,7 @@ _MARKUP = re.compile(rf"<rt[^<>]*>[^<]*|</?[A-Za-z][^<>]*>|<{CLOCK}>|\{{\\[^{{}}
 _WORD_TIME = re.compile(rf"<{CLOCK}>")
 _HIGHLIGHT = re.compile(r"(?i)<(u|font)\b[^<>]*>([^<>]*)</\1>")
 _WORD_START = re.compile(rf"(?:{SPEAKER_MARK.pattern}|<v Speaker[01?]>)? \S")
-_DIARIZED = re.compile(rf"{SPEAKER_MARK.pattern}|\[(SPEAKER_\w+)\]:? ")
+_DIARIZED = re.compile(rf"{SPEAKER_MARK.pattern}|\[(SPEAKER_\w+)\]:?\s")
 
 
 def read_captions(file: InputFile) -> Side:

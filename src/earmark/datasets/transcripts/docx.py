@@ -11,7 +11,7 @@ from xml.parsers import expat
 from earmark.datasets.columns import columns_of
 from earmark.datasets.dataset import Side
 from earmark.datasets.input_file import InputFile
-from earmark.datasets.transcripts.meetings import read_meeting
+from earmark.datasets.transcripts.plain_text import read_meeting
 from earmark.datasets.transcripts.rows import read_transcript_rows
 from earmark.datasets.transcripts.speaker_labels import is_name
 from earmark.errors import InputError

@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from earmark.datasets.dataset import SecondReading, Side, line_of, some
 from earmark.datasets.input_file import InputFile
+from earmark.datasets.transcripts.exports import TRANSCRIPTION, in_usual_form
 from earmark.datasets.transcripts.speaker_labels import (
     NUMBERED,
+    OTTER_NOTICE,
     doubtful_labels,
     find_speakers,
     is_name,
@@ -27,8 +29,6 @@ from earmark.datasets.transcripts.time_stamps import (
 from earmark.datasets.transcripts.turn_times import Turn, transcript_of_turns
 from earmark.errors import InputError
 from earmark.transcript import Seconds
-
-OTTER_NOTICE = "Transcribed by https://otter.ai"
 
 _NUMBERED_ALONE = re.compile(rf"(?im)^{NUMBERED.pattern}(?= *$)")
 _NUMBERED_TURN = re.compile(rf"(?i)\b(?={NUMBERED.pattern}[:：])")
@@ -53,20 +53,10 @@ class _MeetingLine(NamedTuple):
     """The same less its label, should that be a speaker."""
 
 
-def read_meeting(text: str, file: InputFile) -> Side | None:
+def meeting_in(text: str, file: InputFile) -> Side | None:
     """The turns of a text, with a note of what is not speech. None if it has no labels or stamps."""
-    if file.options.format == "prose":
-        return None
     layout = file.options.format
     is_meeting = layout == "meeting"
-    if not (
-        is_meeting
-        or re.search(r"[:：]|\d;\d|(?im:^(?:[\[(<] ?(?:\d|speaker)|\d+\.\d+(?:s| ?--)))", text)
-        or _NUMBERED_ALONE.search(text)
-    ):
-        return None
-    from earmark.datasets.transcripts.exports import in_usual_form
-
     if not (lines := _lines(in_usual_form(text))):
         return None
     labels = [line.label for line in lines if line.text]
@@ -204,8 +194,6 @@ def _are_names(counts: Counter[str]) -> bool:
 
 
 def _without_notices(lines: list[_MeetingLine], speakers: set[str], stamped: bool) -> list[_MeetingLine]:
-    from earmark.datasets.transcripts.exports import TRANSCRIPTION
-
     # Teams ends with "Ann stopped transcription", in the user's language.
     last = lines[-1]
     is_remark = not (

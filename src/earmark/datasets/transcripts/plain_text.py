@@ -16,8 +16,7 @@ from earmark.datasets.transcripts.line_ids import (
     is_series,
     look_like_ids,
 )
-from earmark.datasets.transcripts.meetings import OTTER_NOTICE, read_meeting
-from earmark.datasets.transcripts.speaker_labels import NUMBERED
+from earmark.datasets.transcripts.speaker_labels import NUMBERED, OTTER_NOTICE
 from earmark.errors import InputError
 from earmark.records import Clip
 from earmark.transcript import Transcript
@@ -27,7 +26,8 @@ _MARKED_ID = re.compile(r"\s*(\d+(?=[.)](?:\s|$))|[^\s:：]+(?=[:：](?!\d))).\s
 _TIMIT = re.compile(r"0 \d{4,7} (?=\D.*\s*\Z)")
 # Switchboard has an id before the times.
 _TIMED_LABEL = re.compile(r"(?:\S+ +(?=\d+\.\d+ +\d+\.\d+ ))?(\d+(?:\.\d+)?) +(\d+(?:\.\d+)?) +[^\d\s]")
-_MARKDOWN = re.compile(
+_LABEL_OR_STAMP = rf"(?im)：|\d;\d|^(?:[\[(<] ?(?:\d|speaker)|\d+\.\d+(?:s| ?--)|{NUMBERED.pattern} *$)"
+_MARKDOWN = (
     r"(?m)^#+ +|\{#[^{}\n]*\} *$|\*\*|__|`|\\(?=[^\w\s]|$)|^[*_](?=\S.*[*_] *$)|(?<=\S)[*_] *$|^---+ *$"
     r"|!\[[^\[\]]*\]\([^()]*\)|(?<=\])\(https?://[^()]*\)|^[-*] (?=\[\d)"
 )
@@ -57,6 +57,16 @@ def read_text_file(file: InputFile) -> Side:
     found = read_prose(file)
     found.plain_lines = lines
     return found
+
+
+def read_meeting(text: str, file: InputFile) -> Side | None:
+    """The turns of a text, if it has labels or stamps. Only one that may have them loads their reader."""
+    layout = file.options.format
+    if layout == "prose" or not (layout == "meeting" or ":" in text or re.search(_LABEL_OR_STAMP, text)):
+        return None
+    from earmark.datasets.transcripts.meetings import meeting_in
+
+    return meeting_in(text, file)
 
 
 def read_prose(file: InputFile) -> Side:
@@ -181,11 +191,11 @@ def _refuse_unnamed_columns(file: InputFile) -> None:
 def _read_markdown(file: InputFile) -> Side:
     """Reads the text without Markdown's marks. A first heading is a title, unless it opens a turn."""
     body = re.sub(r"\A---\n[a-z_-]+:.*\n(?:.*\n)*?---\n", "", file.text)  # Front matter.
-    found = read_meeting(_MARKDOWN.sub("", body), file)
+    found = read_meeting(re.sub(_MARKDOWN, "", body), file)
     if found and isinstance(found.texts[0], Transcript):
         return found
     title = re.match(r"\s*# (.*)", body)
-    text = _MARKDOWN.sub("", body[title.end() if title else 0 :]).strip()
+    text = re.sub(_MARKDOWN, "", body[title.end() if title else 0 :]).strip()
     found = read_meeting(text, file) or Side.whole(file.path, text)
     if title:
         found.notes.append(f"{file.path.name}: the heading '{title[1][:40]}' is not counted as speech.")

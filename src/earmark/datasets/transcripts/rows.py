@@ -17,7 +17,6 @@ from earmark.datasets.manifests import (
 )
 from earmark.datasets.row_fields import clip_of
 from earmark.datasets.times import CLOCK
-from earmark.datasets.transcripts.turn_rows import read_turn_rows
 from earmark.errors import InputError
 
 _CODE = re.compile(r"[^\W\d]\S*\d\S*")
@@ -94,6 +93,8 @@ def _texts(table: list[Entry], path: Path, is_hypothesis: bool) -> Side:
     if not keyed and (first := _id_column(table)):
         keyed, table = True, [(line, row, columns._replace(id=first)) for line, row, columns in table]
     if not keyed and (table[0][2].offset or (table[0][2].speaker and not table[0][2].hypothesis)):
+        from earmark.datasets.transcripts.turn_rows import read_turn_rows
+
         return read_turn_rows(table, path, is_hypothesis)
     if any(columns.text and columns.hypothesis for _, _, columns in table):
         others = (row.get(columns.text if is_hypothesis else columns.hypothesis) for _, row, columns in table)

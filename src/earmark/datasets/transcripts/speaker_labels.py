@@ -8,6 +8,7 @@ from earmark.datasets.dataset import SecondReading, line_of, some
 from earmark.datasets.input_file import InputFile
 from earmark.transcript import Text
 
+OTTER_NOTICE = "Transcribed by https://otter.ai"
 NUMBERED = re.compile(
     r"(?:speaker|spk|participant|화자|참석자|话者|話者)(?:[ _]?\d+|[ _](?:UU|[A-Z]\d*))", re.IGNORECASE
 )

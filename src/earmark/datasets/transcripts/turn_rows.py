@@ -20,20 +20,23 @@ from earmark.transcript import Seconds
 def read_turn_rows(table: list[Entry], path: Path, is_hypothesis: bool) -> Side:
     """One transcript for each recording, with its turns in time order."""
     recordings = defaultdict(list)
+    notes: list[str] = []
     for entry in table:
         _, row, columns = entry
         recordings[str(row.get(columns.recording, ""))].append(entry)
     if len(recordings) == 1 or "" in recordings:
-        return Side.whole(path, transcript_of_turns(_turns(table, path, is_hypothesis)))
-    found = Side(path)
+        return Side.whole(path, transcript_of_turns(_turns(table, path, is_hypothesis, notes)), notes)
+    found = Side(path, notes=notes)
     for name, rows in recordings.items():
         found.add(
-            Clip(name, reference=transcript_of_turns(_turns(rows, path, is_hypothesis))), path, rows[0][0]
+            Clip(name, reference=transcript_of_turns(_turns(rows, path, is_hypothesis, notes))),
+            path,
+            rows[0][0],
         )
     return found
 
 
-def _turns(table: list[Entry], path: Path, is_hypothesis: bool) -> list[Turn]:
+def _turns(table: list[Entry], path: Path, is_hypothesis: bool, notes: list[str]) -> list[Turn]:
     channel = column_named("channel", table[0][1]) or ""
     per_second = 1000 if _is_whispers(table) else 1
     turns, lines = [], []
@@ -47,10 +50,14 @@ def _turns(table: list[Entry], path: Path, is_hypothesis: bool) -> list[Turn]:
             lines.append(line)
     if any(turn.start is None for turn in turns):
         runs = [speaker for speaker, _ in groupby(turn.speaker for turn in turns)]
+        line = next(line for line, turn in zip(lines, turns, strict=True) if turn.start is None)
         if table[0][2].offset and 1 < len(runs) == len(set(runs)) < len(turns):
-            line = next(line for line, turn in zip(lines, turns, strict=True) if turn.start is None)
             raise InputError(
                 "is sorted by speaker, and needs a start here, such as 12.5 or 1:02.", path, line
+            )
+        if table[0][2].offset and not notes:
+            notes.append(
+                f"{path.name}: times are not used, as line {line} has no start such as 12.5 or 1:02."
             )
         return [turn._replace(start=None) for turn in turns]
     ordered = sorted(turns, key=lambda turn: turn.start or 0)
