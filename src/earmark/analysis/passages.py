@@ -70,7 +70,8 @@ def may_loop(words: Sequence[str]) -> bool:
     """Tells quickly whether a run of words comes twice, as it does in every loop and few short texts."""
     if len(words) > _NEVER_QUICK:
         return True
-    if len(words) - len(set(pairwise(words))) < SHORTEST_LOOP:
+    most_distinct = len(words) - SHORTEST_LOOP
+    if len(set(words)) > most_distinct or len(set(pairwise(words))) > most_distinct:
         return False
     runs = list(zip(*(words[first:] for first in range(SHORTEST_LOOP)), strict=False))
     return len(set(runs)) < len(runs)

@@ -245,6 +245,8 @@ def main() -> None:
     # Looking for garbage among what the imports made, now and at exit, is a fifth of a short command.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # Once it has freed a large block, glibc keeps memory for NumPy's next array and stops asking the kernel.
+    bytes(16 << 20)
     signal.signal(signal.SIGTERM, _terminate)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -56,8 +56,12 @@ class EditLog:
         for reference, hypothesis in pairs:
             steps: list[tuple[str, int, int]] = compare(reference, hypothesis).as_list()  # type: ignore[assignment]
             for tag, a, b in steps:
-                said = 0 if tag == "insert" else numbers[reference[a]]
-                cells += a, b, said, 0 if tag == "delete" else numbers[hypothesis[b]]
+                if tag == "replace":
+                    cells += a, b, numbers[reference[a]], numbers[hypothesis[b]]
+                elif tag == "delete":
+                    cells += a, b, numbers[reference[a]], 0
+                else:
+                    cells += a, b, 0, numbers[hypothesis[b]]
             ends.append(len(cells))
         rows = np.fromiter(cells, np.int64, len(cells)).reshape(-1, 4)
         return cls(clips.repeat(np.diff(ends) // 4), rows[:, :2], rows[:, 2:], list(numbers))
@@ -88,7 +92,13 @@ class EditLog:
     def confusions(self, most: int | None = None) -> dict[Confused, int]:
         """Counts how often each error was made, or the `most` commonest. Of equals, the earlier is first."""
         keys = self.units[:, 0] * len(self.vocabulary) + self.units[:, 1]
-        _, firsts, counts = np.unique(keys, return_index=True, return_counts=True)
+        # A stable sort, which `np.unique` would use to find the first of each, takes five times as long.
+        places = keys.argsort()
+        starts = np.flatnonzero(np.diff(keys[places], prepend=-1))
+        firsts, counts = np.minimum.reduceat(places, starts), np.diff(starts, append=len(keys))
+        if most and len(counts) > most:
+            is_common = counts >= np.partition(counts, -most)[-most]
+            firsts, counts = firsts[is_common], counts[is_common]
         order = np.lexsort([firsts, -counts])[:most] if most else firsts.argsort()
         said, written = map(self.spelled, self.units[firsts[order]].T)
         return dict(zip(zip(said, written, strict=True), counts[order].tolist(), strict=True))
