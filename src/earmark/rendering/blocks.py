@@ -23,6 +23,8 @@ class Cell:
     """Smaller text that follows the figure, such as an interval or a count."""
     link: str = ""
     """A relative address that the text leads to, already percent-encoded."""
+    cost_of: Literal["", "month", "hour"] = ""
+    """Marks the cost of its row's system, which the page keeps in step with the cost panel."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ class Tile:
     label: str
     value: str
     figure: str = ""
+    is_cost: bool = False
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ from earmark.analysis.regression.comparison import Change, Comparison, MovedClip
 from earmark.analysis.stats.jackknife import ALPHA
 from earmark.records import BASE_CONDITION
 from earmark.rendering.blocks import Block, Bullets, Cell, Paragraph, Section, Subheading, Table
-from earmark.rendering.figures import UNKNOWN, counted, p_value, percent, points, points_interval
+from earmark.rendering.cells import points_cell
+from earmark.rendering.figures import UNKNOWN, counted, p_value, percent
 from earmark.rendering.sections.summary import amount
 from earmark.scoring.metrics import METRICS
 
@@ -83,9 +84,7 @@ def _changes(comparison: Comparison, changes: Sequence[Change]) -> Table:
             each.holds_for or UNKNOWN,
             percent(each.base_rate, 2),
             percent(each.new_rate, 2),
-            Cell(
-                points(each.difference), aside=points_interval(None if _is_in_places(each) else each.interval)
-            ),
+            points_cell(each.difference, None if _is_in_places(each) else each.interval),
             p_value(each.p),
         ]
         for each in changes

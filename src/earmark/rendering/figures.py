@@ -1,6 +1,7 @@
 """Numbers as people read them. Unknown is a dash, never a zero."""
 
 import math
+from collections.abc import Sequence
 
 UNKNOWN = "–"
 
@@ -72,6 +73,11 @@ def mistake_label(said: str, written: str) -> str:
 
 def counted(amount: int, noun: str) -> str:
     return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+def winners_named(names: Sequence[str]) -> str:
+    """Names the one winner, or all that tie."""
+    return "a tie of " * (len(names) > 1) + ", ".join(names)
 
 
 def points(difference: float, digits: int = 2) -> str:

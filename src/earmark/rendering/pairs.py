@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 
 from earmark.analysis.stats.ranking import Pair
 from earmark.rendering.blocks import Cell, Table
-from earmark.rendering.figures import UNKNOWN, p_value, points, points_interval
+from earmark.rendering.cells import points_cell
+from earmark.rendering.figures import UNKNOWN, p_value
 
 
 def pairs_table(pairs: Sequence[Pair], difference: Callable[[Pair], Cell]) -> Table:
@@ -19,12 +20,12 @@ def pairs_table(pairs: Sequence[Pair], difference: Callable[[Pair], Cell]) -> Ta
         ]
         for pair in pairs
     ]
-    return Table(["first", "second", "better", "holds for", "first less second", "p"], rows, text_columns=4)
+    return Table(["first", "second", "better", "holds for", "first minus second", "p"], rows, text_columns=4)
 
 
 def rate_difference(pair: Pair) -> Cell:
     """Writes the difference between a pair's error rates in points, with its interval."""
-    return Cell(points(pair.difference), aside=points_interval(pair.interval))
+    return points_cell(pair.difference, pair.interval)
 
 
 def _outcome(pair: Pair) -> str:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from earmark.analysis.vad.detector_rows import DetectorRow
 from earmark.records import Condition
 from earmark.rendering.blocks import Axis, Block, Bullets, Cell, Chart, ChartSeries, Paragraph, Section, Table
-from earmark.rendering.figures import UNKNOWN, counted, duration, interval, percent, times
+from earmark.rendering.cells import rate_cell
+from earmark.rendering.figures import UNKNOWN, counted, duration, percent, times
 from earmark.rendering.sections.conditions import describe, snr_charts
 
 
@@ -78,7 +79,7 @@ def _name(row: DetectorRow) -> Cell:
 
 
 def _f1(row: DetectorRow) -> Cell:
-    return Cell(percent(row.f1), aside=interval(row.f1_interval))
+    return rate_cell(row.f1, row.f1_interval)
 
 
 def _auc(row: DetectorRow) -> str:

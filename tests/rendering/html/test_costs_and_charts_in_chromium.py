@@ -1,9 +1,11 @@
+import shlex
 from itertools import combinations
 
 import pytest
 
 import earmark
 from tests.support.browser import leave_and_come_back, opened
+from tests.support.commands import earmark_command
 from tests.support.made_runs import Made, made_run
 from tests.support.tones import write_manifest
 
@@ -62,6 +64,53 @@ def test_the_only_break_even_is_that_of_earmark_cost_for_the_inputs(browser, tmp
         assert page.inner_text("[data-name=cost]").count("from 17,708.3") == 1
         assert "self-hosting is cheaper" not in page.inner_text("[data-name=cost]")
     assert "When self-hosting is cheaper" in (run / "report.md").read_text("utf-8")
+
+
+def costs_outside_the_panel(page):
+    return page.locator("#cheapest, [data-cost-of], [data-name=summary] th").all_inner_texts()
+
+
+def costs_in_the_chart(page):
+    """Reads each marker's place against the axis, as a reader does."""
+    chart = page.locator("[data-name=accuracy-cost]")
+    middles = [
+        {
+            box["text"].partition(":")[0]: box["x"] + box["width"] / 2
+            for box in chart.locator(parts).evaluate_all(BOXES)
+        }
+        for parts in ("[data-tick]", "polygon:has(title)")
+    ]
+    (_, zero), (label, place), *_ = middles[0].items()
+    assert max(middles[1].values()) < chart.bounding_box()["x"] + chart.bounding_box()["width"]
+    return {
+        name: float(label.strip("$").replace(",", "")) * (x - zero) / (place - zero)
+        for name, x in middles[1].items()
+    }
+
+
+def test_every_cost_on_the_page_follows_the_inputs_and_the_pages_command_decides_again(browser, tmp_path):
+    systems = {
+        "own": Made([8] * 9, speed=5),
+        "cheap": Made([6] * 9, "x:a", 20),
+        "dear": Made([4] * 9, "x:b", 30),
+    }
+    settings = {"prices": ["x:a=0.003", "x:b=0.006"], "machine_price": 0.5, "hours_per_month": 500}
+    made_run(systems, output=tmp_path / "run", plot=True, **settings)
+    with opened(browser, tmp_path / "run") as page:
+        before = page.inner_text("main")
+        assert "At 500 hours a month" in page.inner_text(".verdict") and "own" in page.inner_text("#cheapest")
+        assume(page, hours=7000, machinePrice=2, utilisation=80, fixed=150)
+        expected = {"own": 3650, "cheap": 1260, "dear": 2520}
+        assert costs_in_the_chart(page) == pytest.approx(expected, rel=0.01)
+        shown, text = costs_outside_the_panel(page), page.inner_text("main")
+        assert not [each for each in ("500 hours", "$50.00", "$90.00", "$180.00", "$0.1000") if each in text]
+        command = shlex.split(page.inner_text("#cost-command"))
+        page.click("#cost-reset")
+        assert page.inner_text("main") == before
+    earmark_command(*command[1:])
+    with opened(browser, tmp_path / "run", java_script_enabled=False) as page:
+        assert costs_outside_the_panel(page) == shown
+    assert "Cheapest\ncheap\n$1,260.00§ for 7,000 hours a month" in shown
 
 
 def test_after_back_the_inputs_are_those_that_apply(browser, priced):

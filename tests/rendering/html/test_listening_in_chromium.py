@@ -56,6 +56,7 @@ def test_settle_spans_until_the_page_says_enough_then_save_and_rescore(browser, 
     truths = true_answers(evaluation, references, spans.values())
     with opened(browser, run) as page:
         assert not [name for name in names if name in page.inner_text("#listen")]
+        assert "only if all of it is right" in page.inner_text("#asked")
         page.focus("#question")
         while key := asked(page):
             (heard,), windows = truths[key].heard, spans[key].windows

@@ -48,6 +48,8 @@ class Decision(Finding, frozen=True):
     pareto_front: list[str]
     pareto_axes: list[str]
     weaknesses: list[Weakness]
+    cost_sentences: list[str]
+    """Those of its sentences that give a cost or a break-even, and so hold only for this run's prices."""
 
 
 def recommend(field: Field) -> Decision:
@@ -69,6 +71,7 @@ def recommend(field: Field) -> Decision:
         field.excluded,
         *field.pareto(),
         weaknesses,
+        [*(at_volume(field, name) if name else monthly_costs(field, field.shortlist))],
     )
 
 

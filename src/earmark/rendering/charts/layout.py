@@ -151,7 +151,7 @@ def _add_plot(sheet: _Sheet, chart: Chart) -> None:
     for tick, label in zip(ticks, lines, strict=True):
         sheet.shapes.append(Stroke([(x.at(tick), bottom), (x.at(tick), bottom + 4)], "edge"))
         sheet.shapes += [
-            ChartText((x.at(tick), bottom + _LINE * at), line, anchor="middle")
+            ChartText((x.at(tick), bottom + _LINE * at), line, anchor="middle", tick=tick)
             for at, line in enumerate(label, 1)
         ]
     sheet.top = bottom + _LINE * (1 + max(map(len, lines), default=0))
@@ -164,14 +164,14 @@ def _add_plot(sheet: _Sheet, chart: Chart) -> None:
         if chart.kind == "lines" and points:
             sheet.shapes.append(Stroke(points, marker.colour, 2, series.origin == "assumed"))
         sheet.shapes += [
-            Stroke([(x.at(each.x), y.at(end)) for end in each.bounds], marker.colour)
+            Stroke([(x.at(each.x), y.at(end)) for end in each.bounds], marker.colour, series=series.name)
             for each in own
             if each.bounds
         ]
         step = math.ceil(len(own) / _MARKERS_A_LINE) if len(own) > 2 * _MARKERS_A_LINE else 1
         for at in range(index * step // len(readings), len(own), step):
             tip = f"{series.name}: {_with_bounds(own[at], chart.y)}"
-            sheet.shapes.append(marker._replace(at=points[at], tip=tip))
+            sheet.shapes.append(marker._replace(at=points[at], tip=tip, series=series.name))
         sheet.add_to_legend(series, marker)
 
 

@@ -25,6 +25,8 @@ class Stroke(NamedTuple):
     colour: Colour
     width: float = 1.0
     is_dashed: bool = False
+    series: str = ""
+    """The name of the series whose interval it is."""
 
 
 class Marker(NamedTuple):
@@ -37,6 +39,7 @@ class Marker(NamedTuple):
     """Pixels to the right of `at`."""
     tip: str = ""
     """What pointing at it shows."""
+    series: str = ""
 
 
 class ChartText(NamedTuple):
@@ -46,6 +49,8 @@ class ChartText(NamedTuple):
     anchor: Literal["start", "middle", "end"] = "start"
     indent: float = 0.0
     weight: Literal["normal", "bold"] = "normal"
+    tick: float | None = None
+    """The value across that it stands for."""
 
 
 Shape: TypeAlias = Box | Stroke | Marker | ChartText

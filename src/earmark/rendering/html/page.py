@@ -20,12 +20,12 @@ from earmark.rendering.html.privacy import Redact, redacted, redactor
 from earmark.rendering.html.questions import Questions
 from earmark.rendering.html.replay import Replays
 from earmark.rendering.html.timeline import Timelines
-from earmark.rendering.sections.first_screen import USUAL_HOURS
+from earmark.rendering.sections.cost import contenders_on_cost, shown_hours
 from earmark.runfolder.folder import OutputFolder
 
 _STYLES = "theme page charts explorer turns listening replay print".split()
 _SCRIPTS = (
-    "dom player hosting costs alignment search turns explorer stopping answers span_question "
+    "dom player hosting costs cost_figures alignment search turns explorer stopping answers span_question "
     "stretch_question listening replay theme page"
 ).split()
 
@@ -50,8 +50,9 @@ def write_page(
         audio = playback.write_playback(folder, evaluation.clips, moments, room, cache)
     data = {
         "systems": list(map(redact, evaluation.names)),
+        "folder": folder.path.resolve().name,
         "explorer": explorer.payload(audio.audible, redact),
-        "listening": questions.payload(redact, folder.path.resolve().name) if questions else None,
+        "listening": questions.payload(redact) if questions else None,
         "replay": replays.payload(redact),
         "costs": _costs(findings, evaluation, redact),
         "audio": {
@@ -104,7 +105,9 @@ def _costs(findings: Findings, evaluation: Evaluation, redact: Redact) -> dict[s
         "systems": redacted(systems, redact),
         "colours": SYSTEM_COLOURS,
         "hoursAMonth": HOURS_A_MONTH,
-        "hours": config.decision.hours_per_month or USUAL_HOURS,
+        "hours": shown_hours(findings),
+        "contenders": list(map(redact, contenders_on_cost(findings))),
+        "sentences": list(map(redact, findings.decision.cost_sentences)),
         "utilisation": costs.utilisation,
         "fixed": costs.fixed_monthly,
         "reserved": bool(costs.reserved),

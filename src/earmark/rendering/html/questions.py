@@ -70,7 +70,7 @@ class Questions:
             if timeline := self._timelines.of(span.clip, span.line):
                 yield Moment(span.clip, *timeline.around(*span.window))
 
-    def payload(self, redact: Redact, folder: str) -> dict[str, Any]:
+    def payload(self, redact: Redact) -> dict[str, Any]:
         files = imported_files(self._evaluation.data)
         disputes = self._disputes
         answers = self._answers
@@ -89,7 +89,6 @@ class Questions:
                 }
                 for kind in KINDS
             },
-            "folder": folder,
             "totals": {
                 "disputes": len(disputes.spans),
                 "checks": len(self._checks),

@@ -26,6 +26,7 @@ from earmark.rendering.blocks import (
 from earmark.rendering.figures import dollars, duration, percent
 from earmark.transcript import Seconds
 
+_USUAL_HOURS = 500
 _PLANS = {False: "on demand", True: "reserved"}
 _CHART_POINTS = 120
 _NEARLY_ALL = 0.99
@@ -42,6 +43,25 @@ def sections(findings: Findings, evaluation: Evaluation) -> Iterator[Section]:
         blocks = [*cost_blocks(costs, table, "cost-by-volume", seconds)]
         as_run: list[Block] = [Subheading("The prices of this run"), *_price_blocks(costs, seconds)]
         yield Section("cost", "Cost", blocks, in_terminal=False, page_blocks=as_run)
+
+
+def shown_hours(findings: Findings) -> float:
+    """Returns the hours of audio a month that a report shows costs for: the user's, or a usual volume."""
+    return findings.decision.hours_per_month or _USUAL_HOURS
+
+
+def costs_a_month(findings: Findings) -> dict[str, float]:
+    """Returns what each system with a price costs for those hours."""
+    costs, hours = findings.costs, shown_hours(findings)
+    return {each.name: cost for each in costs.systems if (cost := costs.monthly(each, hours)) is not None}
+
+
+def contenders_on_cost(findings: Findings) -> list[str]:
+    """Lists the systems of which one is called the cheapest: those that work, and have a known price."""
+    if not findings.winners.cost:
+        return []
+    working = [findings.costs.of(row.name) for row in findings.systems if row.clips > row.failed]
+    return [each.name for each in working if each.usd_per_hour is not None and each.origin != "assumed"]
 
 
 def cost_blocks(costs: Costs, table: Sweep, chart_name: str, seconds: Seconds) -> Iterator[Block]:

@@ -9,8 +9,9 @@ from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.findings import Findings
 from earmark.analysis.system_rows import SystemRow
 from earmark.rendering.blocks import Block, Cell, Paragraph, Section, Subheading, Table
-from earmark.rendering.figures import interval, mistake_label, percent, points, points_interval
-from earmark.rendering.pairs import pairs_table
+from earmark.rendering.cells import rate_cell
+from earmark.rendering.figures import mistake_label
+from earmark.rendering.pairs import pairs_table, rate_difference
 from earmark.scoring.metrics.entity_rates import ENTITY_RATES, NAMES
 
 _ROWS_IN_TERMINAL, _ROWS_IN_REPORT = 6, 12
@@ -67,7 +68,7 @@ def _overview(findings: Findings) -> Iterator[Block]:
         )
         best = ranking.winners if ranking and len(ranking.winners) < len(own) else []
         for name, each in own.items() if any(each.count or each.invented for each in own.values()) else ():
-            rate = Cell(percent(each.error_rate), best=name in best, aside=interval(each.interval))
+            rate = rate_cell(each.error_rate, each.interval, best=name in best)
             figures = each.count, each.wrong, each.dropped, each.invented
             rows.append([metric.name, name, rate, *(f"{figure:,}" for figure in figures)])
     if rows:
@@ -87,9 +88,7 @@ def _tests(findings: Findings) -> Iterator[Block]:
             pairs = [pair for pair in pairs if not pair.names.isdisjoint(ranking.winners[:1])]
         if pairs:
             yield Subheading(f"Paired tests of the {metric.label}, in points")
-            yield pairs_table(
-                pairs, lambda pair: Cell(points(pair.difference), aside=points_interval(pair.interval))
-            )
+            yield pairs_table(pairs, rate_difference)
 
 
 def _mistakes(

@@ -1,6 +1,8 @@
 """What a written report opens with: what to do, why, and what it will cost, in everyday words."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from math import isclose
 from typing import NamedTuple
 
 from earmark.analysis.by_ear.outcomes import WrittenReference
@@ -18,12 +20,10 @@ from earmark.rendering.blocks import (
     Tile,
     Tiles,
 )
-from earmark.rendering.figures import UNKNOWN, counted, dollars, duration, judge_score
-from earmark.rendering.sections.summary import by_rank
+from earmark.rendering.figures import UNKNOWN, counted, dollars, duration, judge_score, winners_named
+from earmark.rendering.sections.cost import contenders_on_cost, costs_a_month, shown_hours
+from earmark.rendering.sections.summary import by_rank, cheapest_title
 from earmark.scoring.metrics import METRICS
-
-USUAL_HOURS = 500
-"""The hours of audio a month that costs are shown for, until the user gives a volume."""
 
 
 class _Contest(NamedTuple):
@@ -35,21 +35,19 @@ class _Contest(NamedTuple):
     winners: Sequence[str]
     phrase: str
     """The winner's figure in words, with a place for its cell."""
+    is_cost: bool = False
 
     @property
     def is_known(self) -> bool:
         return any(cell.text != UNKNOWN for cell in self.cells.values())
 
     def cell(self, name: str) -> Cell:
-        own = self.cells.get(name, Cell(UNKNOWN))
-        return Cell(own.text, own.origin, self.winners == [name], own.aside)
+        return replace(self.cells.get(name, Cell(UNKNOWN)), best=self.winners == [name])
 
     def tile(self) -> Tile:
         best = self.cell(self.winners[0])
         figure = self.phrase.format(best.text + ORIGIN_MARKS[best.origin]) if best.text != UNKNOWN else ""
-        if len(self.winners) > 1:
-            return Tile(self.title, f"a tie of {', '.join(self.winners)}")
-        return Tile(self.title, self.winners[0], figure)
+        return Tile(self.title, winners_named(self.winners), figure * (len(self.winners) == 1), self.is_cost)
 
 
 def sections(findings: Findings, evaluation: Evaluation) -> Iterator[Section]:
@@ -103,15 +101,22 @@ def _speed(findings: Findings) -> _Contest:
 
 
 def _cost(findings: Findings) -> _Contest:
-    costs, hours = findings.costs, findings.decision.hours_per_month or USUAL_HOURS
+    costs, monthly = findings.costs, costs_a_month(findings)
     cells = {
-        each.name: Cell(_to_the_cent(costs.monthly(each, hours)), each.origin or "measured")
+        each.name: Cell(_to_the_cent(monthly.get(each.name)), each.origin or "measured", cost_of="month")
         for each in costs.systems
     }
-    is_all_priced = all(each.origin not in (None, "assumed") for each in costs.systems)
-    title = "Cheapest" if is_all_priced else "Cheapest of known price"
-    volume = f"for {hours:,g} hours a month"
-    return _Contest(title, f"cost {volume}", cells, findings.winners.cost, f"{{}} {volume}")
+    volume = f"for {shown_hours(findings):,g} hours a month"
+    # With no volume given, the decision weighs an hour's price, and upkeep can change the order for a month.
+    contenders = contenders_on_cost(findings)
+    cheapest = [
+        name
+        for name in contenders
+        if isclose(monthly[name], min(map(monthly.__getitem__, contenders)), rel_tol=1e-6)
+    ]
+    return _Contest(
+        cheapest_title(findings), f"cost {volume}", cells, cheapest, f"{{}} {volume}", is_cost=True
+    )
 
 
 def _to_the_cent(amount: float | None) -> str:

@@ -21,17 +21,18 @@ from earmark.rendering.blocks import (
     Subheading,
     Table,
 )
+from earmark.rendering.cells import rate_cell
 from earmark.rendering.figures import (
     clock,
     counted,
     dollars,
     duration,
-    interval,
     judge_score,
     memory,
     number,
     percent,
     shortened,
+    winners_named,
 )
 from earmark.rendering.pairs import pairs_table
 from earmark.runfolder.verdicts import USABLE, VERDICTS_TABLE, Verdict
@@ -94,7 +95,7 @@ def _figures(scores: JudgeScores, is_best: bool) -> list[Cell]:
         (scores.missed_rate, scores.missed_interval),
     )
     mean = Cell(judge_score(scores.mean), best=is_best, aside=_between(scores.mean_interval))
-    return [mean, *(Cell(percent(rate), aside=interval(bounds)) for rate, bounds in rates)]
+    return [mean, *(rate_cell(rate, bounds) for rate, bounds in rates)]
 
 
 def _remarks(judging: Judging) -> Iterator[str]:
@@ -217,7 +218,7 @@ def _quoted(verdict: Verdict) -> str:
 
 
 def _winners(names: Sequence[str]) -> str:
-    return ("a tie of " if len(names) > 1 else "") + ", ".join(names) or "not tested"
+    return winners_named(names) or "not tested"
 
 
 def _between(bounds: Interval | None) -> str:

@@ -8,7 +8,8 @@ from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.findings import Findings
 from earmark.analysis.stats.ranking import Pair, Ranking
 from earmark.rendering.blocks import Block, Cell, Paragraph, Section, Table
-from earmark.rendering.figures import counted, points, points_interval
+from earmark.rendering.cells import points_cell
+from earmark.rendering.figures import counted
 
 _ROWS_SHOWN = 20
 
@@ -81,10 +82,9 @@ def _tie(lead: Lead) -> str:
 
 
 def _row(pair: Pair, lead: Lead) -> list[str | Cell]:
-    bounds = points_interval(pair.interval)
     errors = f"{'' if lead.exact else 'about '}{lead.errors:+,.0f}".replace("-", "−")
     better = Cell(pair.better, best=True) if pair.better else "undecided"
-    return [pair.first, pair.second, Cell(points(pair.difference), aside=bounds), errors, better]
+    return [pair.first, pair.second, points_cell(pair.difference, pair.interval), errors, better]
 
 
 def _fixes(fixes: Sequence[Fix]) -> Iterator[Block]:

@@ -17,14 +17,11 @@ from earmark.rendering.blocks import (
     Subheading,
     Table,
 )
+from earmark.rendering.cells import points_cell, rate_cell
 from earmark.rendering.figures import (
-    UNKNOWN,
     counted,
-    interval,
     milliseconds,
     percent,
-    points,
-    points_interval,
 )
 from earmark.rendering.pairs import pairs_table, rate_difference
 from earmark.rendering.sections.summary import rate_name
@@ -82,7 +79,7 @@ def _steadiness(live: Mapping[str, LiveFigures]) -> Table:
     rows: list[list[str | Cell]] = [
         [
             name,
-            Cell(percent(own.revised_share), aside=interval(own.revised_interval)),
+            rate_cell(own.revised_share, own.revised_interval),
             percent(own.never_right_share),
             percent(own.retried_share),
             f"{own.stalled:,} of {own.streams:,}",
@@ -100,9 +97,7 @@ def _accuracy(findings: Findings, live: Mapping[str, LiveFigures]) -> Iterator[B
             own.on_recordings,
             rates[name],
             rates[own.on_recordings],
-            UNKNOWN
-            if own.change is None
-            else Cell(points(own.change), aside=points_interval(own.change_interval)),
+            points_cell(own.change, own.change_interval),
         ]
         for name, own in live.items()
         if own.on_recordings and findings.baseline is None

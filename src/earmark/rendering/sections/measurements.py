@@ -6,17 +6,18 @@ from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.findings import Findings
 from earmark.analysis.system_rows import SystemRow
 from earmark.rendering.blocks import Axis, Block, Cell, Chart, ChartSeries, Paragraph, Section, Table
+from earmark.rendering.cells import rate_cell
 from earmark.rendering.figures import (
     UNKNOWN,
     counted,
     duration,
-    interval,
     memory,
     number,
     percent,
     times,
 )
 from earmark.rendering.pairs import pairs_table, rate_difference
+from earmark.rendering.sections.cost import costs_a_month, shown_hours
 from earmark.rendering.sections.summary import (
     edit_columns,
     has_words,
@@ -49,10 +50,6 @@ def _table(rows: Sequence[SystemRow], columns: Mapping[str, Sequence[str | Cell]
     return Table(["system", *known], list(zip([row.name for row in rows], *known.values(), strict=True)))
 
 
-def _rate(rate: float | None, bounds: tuple[float, float] | None) -> Cell:
-    return Cell(percent(rate, 2), aside=interval(bounds))
-
-
 def _errors(findings: Findings) -> Iterator[Section]:
     rows, is_accuracy = findings.systems, findings.baseline is None
     title = "Errors" if is_accuracy else f"Disagreement with {findings.baseline}"
@@ -73,13 +70,13 @@ def _errors(findings: Findings) -> Iterator[Section]:
     if is_accuracy and has_words(findings):
         columns: dict[str, Sequence[str | Cell]] = {}
         for other in side_metrics(findings)[-1:]:
-            columns = {rate_name(findings, other): [_rate(*row.rate(other)) for row in rows]}
+            columns = {rate_name(findings, other): [rate_cell(*row.rate(other), 2) for row in rows]}
             columns |= edit_columns(findings, other)
         columns["sentence error rate"] = [
-            _rate(row.sentence_error_rate, row.sentence_interval) for row in rows
+            rate_cell(row.sentence_error_rate, row.sentence_interval, 2) for row in rows
         ]
         if shows_mixed_rate(findings):
-            columns[MIXED.label] = [_rate(*row.rate(MIXED.name)) for row in rows]
+            columns[MIXED.label] = [rate_cell(*row.rate(MIXED.name), 2) for row in rows]
         yield Section("other-rates", "Other error rates", [_table(rows, columns)], in_terminal=False)
 
 
@@ -87,7 +84,9 @@ def _common_clips(findings: Findings) -> Iterator[Section]:
     rows = findings.systems
     common = [row.common for row in rows if row.common]
     if len(common) > 1 and common[0].clips:
-        table = _table(rows, {rate_name(findings): [_rate(each.rate, each.interval) for each in common]})
+        table = _table(
+            rows, {rate_name(findings): [rate_cell(each.rate, each.interval, 2) for each in common]}
+        )
         yield Section("common-clips", f"On the {counted(common[0].clips, 'clip')} that all finished", [table])
 
 
@@ -109,10 +108,13 @@ def _paired_tests(findings: Findings) -> Iterator[Section]:
     if findings.decision.evidence != "reference" or ranking is None or not ranking.pairs:
         return
     about = (
-        f"The first's {rate_name(findings)} less the second's, in points, on audio that both heard. "
-        "Each 95% interval is for its pair alone; p is corrected for "
-        f"{counted(len(ranking.pairs), 'comparison')} by Holm's method."
+        f"The first's {rate_name(findings)} minus the second's, in points, on audio that both heard, "
+        "with its 95% interval."
     )
+    if (count := len(ranking.pairs)) > 1:
+        about += (
+            f" Each interval is for its pair alone; p is corrected for {count} comparisons by Holm's method."
+        )
     table = pairs_table(ranking.pairs, rate_difference)
     yield Section("paired-tests", "Paired tests", [table, Paragraph(about, "small")], in_terminal=False)
 
@@ -165,10 +167,11 @@ def _trade_offs(findings: Findings) -> Iterator[Section]:
         " As measured, each other system is behind one of these on something, and ahead of it on nothing."
     )
     blocks: list[Block] = [Paragraph(front + others * (len(decision.pareto_front) < len(findings.systems)))]
+    monthly = costs_a_month(findings)
     against = {
         "cost": (
-            Axis("dollars for an hour of audio", "lower", "usd"),
-            [s.usd_per_hour for s in findings.costs.systems],
+            Axis(f"dollars for {shown_hours(findings):,g} hours a month", "lower", "usd"),
+            [monthly.get(row.name) for row in findings.systems],
         ),
         "speed": (Axis("times real time", "higher"), [row.times_real_time for row in findings.systems]),
     }

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.findings import Findings
 from earmark.rendering.blocks import Cell, Paragraph, Section, Table
-from earmark.rendering.figures import UNKNOWN, percent, points, points_interval
+from earmark.rendering.cells import points_cell
+from earmark.rendering.figures import UNKNOWN, percent
 from earmark.rendering.sections.summary import rate_name
 
 
@@ -20,9 +21,7 @@ def sections(findings: Findings, evaluation: Evaluation) -> Iterator[Section]:
             UNKNOWN if row.delay_seconds is None else f"{row.chunk_seconds:g} s in {row.buffer_seconds:g} s",
             "the whole clip" if row.delay_seconds is None else f"{row.delay_seconds:g} s",
             percent(rates[row.system]),
-            UNKNOWN
-            if row.change is None
-            else Cell(points(row.change), aside=points_interval(row.change_interval)),
+            points_cell(row.change, row.change_interval),
         ]
         for row in findings.modes
     ]

@@ -18,7 +18,8 @@ from earmark.rendering.blocks import (
     Subheading,
     Table,
 )
-from earmark.rendering.figures import UNKNOWN, clock, duration, percent, points, points_interval, shortened
+from earmark.rendering.cells import points_cell
+from earmark.rendering.figures import UNKNOWN, clock, duration, percent, shortened
 
 _SHOWN_CHANGES = 20
 
@@ -77,11 +78,7 @@ def _gates(gates: Sequence[GateRow], rate: str | None) -> Table:
     def row(gate: GateRow) -> list[str | Cell]:
         if gate.off:
             return [gate.gate, f"off: {gate.off}", *[UNKNOWN] * (len(columns) - 2)]
-        gain = (
-            UNKNOWN
-            if gate.gain is None
-            else Cell(points(gate.gain), aside=points_interval(gate.gain_interval))
-        )
+        gain = points_cell(gate.gain, gate.gain_interval)
         figures = f"{gate.dropped:,}", f"{gate.changed:,}", duration(gate.seconds)
         return [gate.gate, _RULES[gate.gate].format(gate.setting), *figures, *([gain] if rate else [])]
 

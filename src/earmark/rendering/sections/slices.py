@@ -18,14 +18,14 @@ from earmark.rendering.blocks import (
     Subheading,
     Table,
 )
-from earmark.rendering.figures import interval, p_value, percent
+from earmark.rendering.cells import rate_cell
+from earmark.rendering.figures import counted, p_value, percent
 from earmark.rendering.sections.summary import amount, rate_name, side_metrics, size_heading
 from earmark.runfolder.file_names import file_names
 from earmark.scoring.metrics import METRICS
 
 _SLICES_LISTED = 30
 _SLICES_DRAWN = 12
-_NO_GAP = "No gap between slices is more than chance could explain."
 
 
 def sections(findings: Findings, evaluation: Evaluation) -> Iterator[Section]:
@@ -40,7 +40,9 @@ def sections(findings: Findings, evaluation: Evaluation) -> Iterator[Section]:
         ].append(row)
     gaps = [_gap(row, findings) for row in rows if row.gap]
     tested = {row.field for row in rows if row.gap_tested}
-    blocks: list[Block] = [Bullets(gaps)] if gaps else [Paragraph(_NO_GAP)] if tested else []
+    sample = counted(findings.units, findings.unit)
+    no_gap = f"With {sample} to go by, chance could explain each gap between slices."
+    blocks: list[Block] = [Bullets(gaps)] if gaps else [Paragraph(no_gap)] if tested else []
     if untested := [field for field in dict.fromkeys(row.field for row in rows) if field not in tested]:
         needs = f"{FEWEST_UNITS} {findings.unit}s or more on each side"
         blocks.append(Paragraph(f"No gap by {' or '.join(untested)} was tested: that takes {needs}."))
@@ -84,7 +86,7 @@ def _cells(row: SliceRow, findings: Findings) -> list[str | Cell]:
         row.system,
         clips,
         amount(findings.headline, row.rates[findings.headline].ref_units),
-        Cell(percent(rate), aside=interval(bounds)),
+        rate_cell(rate, bounds),
         *kinds,
         *(percent(row.rate(other)[0]) for other in side_metrics(findings)),
     ]

@@ -7,7 +7,8 @@ from earmark.analysis.findings import Findings
 from earmark.analysis.speakers import SpeakerFigures, WordTimes
 from earmark.analysis.system_rows import SystemRow
 from earmark.rendering.blocks import Block, Cell, Paragraph, Section, Subheading, Table
-from earmark.rendering.figures import UNKNOWN, interval, milliseconds, percent
+from earmark.rendering.cells import rate_cell
+from earmark.rendering.figures import UNKNOWN, milliseconds, percent
 from earmark.rendering.pairs import pairs_table, rate_difference
 from earmark.scoring.metrics.speaker_rates import (
     CPWER,
@@ -117,7 +118,7 @@ def _has(row: SystemRow, metric: SpeakerRate) -> bool:
 
 def _rate(row: SystemRow, metric: SpeakerRate) -> Cell:
     rate, bounds = row.rate(metric.name) if _has(row, metric) else (None, None)
-    return Cell(percent(rate, 2), aside=interval(bounds))
+    return rate_cell(rate, bounds, 2)
 
 
 def _found(figures: SpeakerFigures) -> str:

@@ -7,7 +7,8 @@ from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.findings import Findings
 from earmark.analysis.system_rows import SystemRow
 from earmark.rendering.blocks import Axis, Block, Bullets, Cell, Chart, ChartSeries, Paragraph, Section, Table
-from earmark.rendering.figures import counted, dollars, interval, judge_score, percent, times
+from earmark.rendering.cells import rate_cell
+from earmark.rendering.figures import counted, dollars, judge_score, percent, times, winners_named
 from earmark.scoring.metrics import METRICS
 from earmark.scoring.metrics.edit_rates import CER, MIXED, WER
 
@@ -69,23 +70,26 @@ def shows_mixed_rate(findings: Findings) -> bool:
     )
 
 
+def cheapest_title(findings: Findings) -> str:
+    is_all_priced = all(each.origin not in (None, "assumed") for each in findings.costs.systems)
+    return "Cheapest" if is_all_priced else "Cheapest of known price"
+
+
 def is_timed(findings: Findings) -> bool:
     return any(row.inference_seconds is not None for row in findings.systems)
 
 
 def _winners(findings: Findings) -> Iterator[str]:
     winners, ranking = findings.winners, findings.ranking
-    is_all_priced = all(each.origin not in (None, "assumed") for each in findings.costs.systems)
     if ranking and ranking.pairs and not ranking.unranked and not winners.accuracy:
         yield "Most accurate: not tested"
     for title, names, remark in (
         ("Most accurate", winners.accuracy, "; ".join(_accuracy_remarks(findings))),
         ("Fastest", winners.speed, ""),
-        ("Cheapest" if is_all_priced else "Cheapest of known price", winners.cost, ""),
+        (cheapest_title(findings), winners.cost, ""),
     ):
         if names:
-            tie = "a tie of " if len(names) > 1 else ""
-            yield f"{title}: {tie}{', '.join(names)}" + (f" ({remark})" if remark else "")
+            yield f"{title}: {winners_named(names)}" + (f" ({remark})" if remark else "")
 
 
 def _accuracy_remarks(findings: Findings) -> Iterator[str]:
@@ -122,7 +126,12 @@ def _results(findings: Findings) -> Table:
         columns |= edit_columns(findings)
     if any(system.usd_per_hour is not None for system in findings.costs.systems):
         columns["cost/hour"] = [
-            Cell(dollars(each.usd_per_hour), each.origin or "measured", winners.cost == [each.name])
+            Cell(
+                dollars(each.usd_per_hour),
+                each.origin or "measured",
+                winners.cost == [each.name],
+                cost_of="hour",
+            )
             for each in findings.costs.systems
         ]
     return Table(list(columns), list(zip(*columns.values(), strict=True)))
@@ -152,7 +161,7 @@ def _headline(findings: Findings, row: SystemRow) -> Cell:
         return Cell("baseline")
     rate, bounds = row.rate(findings.headline)
     is_best = findings.baseline is None and findings.winners.accuracy == [row.name]
-    return Cell(percent(rate, 2), best=is_best, aside=interval(bounds))
+    return rate_cell(rate, bounds, 2, is_best)
 
 
 def _footnote(findings: Findings) -> str:

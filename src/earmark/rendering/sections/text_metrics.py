@@ -6,7 +6,7 @@ from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.findings import Findings
 from earmark.analysis.text_metrics import Confusion, Detection, TextMetrics
 from earmark.rendering.blocks import Block, Bullets, Cell, Paragraph, Section, Subheading, Table
-from earmark.rendering.figures import counted, percent
+from earmark.rendering.figures import counted, mistake_label, percent
 from earmark.rendering.sections.summary import shows_mixed_rate
 
 _CONFUSIONS_SHOWN = 10
@@ -112,5 +112,6 @@ def _confusions(systems: Sequence[TextMetrics], basis: str) -> Iterator[Block]:
 
 
 def _confusion(confusion: Confusion) -> Cell:
-    words = f"{confusion.reference or '∅'} → {confusion.hypothesis or '∅'}"
-    return Cell(words, aside=f"{confusion.count:,}")
+    return Cell(
+        mistake_label(confusion.reference or "", confusion.hypothesis or ""), aside=f"{confusion.count:,}"
+    )

@@ -7,7 +7,8 @@ from earmark.analysis.by_ear.outcomes import WRITTEN_FILE, WrittenReference
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.findings import Findings
 from earmark.rendering.blocks import Block, Cell, Paragraph, Section, Table
-from earmark.rendering.figures import counted, duration, interval, percent
+from earmark.rendering.cells import rate_cell
+from earmark.rendering.figures import counted, duration
 from earmark.scoring.metrics import METRICS
 
 
@@ -19,7 +20,7 @@ def sections(findings: Findings, evaluation: Evaluation) -> Iterator[Section]:
     rows: list[list[str | Cell]] = [
         [
             each.name,
-            Cell(percent(each.rate, 2), best=winners == [each.name], aside=interval(each.interval)),
+            rate_cell(each.rate, each.interval, 2, winners == [each.name]),
             f"{each.errors:,}",
         ]
         for each in sorted(written.systems, key=lambda each: each.errors)

@@ -1,6 +1,24 @@
 // The cost panel: monthly costs and break-evens under assumptions that the reader can change.
 
+/** Writes an amount to the cent or, if it is under `least`, to a hundredth of one. */
+function dollars(amount, least = 0.01) {
+  if (amount > 0 && amount < 1e-4) return "<$0.0001";
+  const digits = amount >= least || amount === 0 ? 2 : 4;
+  const format = { style: "currency", currency: "USD", roundingMode: "halfEven" };
+  return amount.toLocaleString("en-US", { ...format, minimumFractionDigits: digits });
+}
+
 function startCosts(costs) {
+  const FLAGS = {
+    hours: (value) => `--hours-per-month ${value}`,
+    gpuPrice: (value) => `--gpu-price ${value}`,
+    gpuSpeed: (value) => `--gpu-speed ${value}`,
+    machinePrice: (value) => `--machine-price ${value}`,
+    utilisation: (value) => `--utilisation ${Number((value / 100).toPrecision(12))}`,
+    fixed: (value) => `--fixed-monthly ${value}`,
+    reserved: (value) => (value ? "--reserved" : "--on-demand"),
+  };
+  const showElsewhere = costFigures(costs);
   const form = byId("assumptions");
   const hosted = costs.systems.filter((system) => system.kind === "hosted");
   const own = costs.systems.filter((system) => system.kind === "self-hosted");
@@ -17,10 +35,7 @@ function startCosts(costs) {
     given[priceField(system)] = system.machine_price;
     if (hasAssumedSpeed(system)) given.gpuSpeed = costs.gpuSpeed;
   }
-  for (const field of [...form.elements]) {
-    if (field.name in given) field.value = given[field.name];
-    else field.parentElement.remove();
-  }
+  for (const field of [...form.elements]) if (!(field.name in given)) field.parentElement.remove();
 
   byId("plans").hidden = !own.length;
 
@@ -36,10 +51,7 @@ function startCosts(costs) {
 
   const monthly = (system) =>
     system.kind === "hosted" ? value("hours") * system.usd_per_hour : hosting(system).monthly(value("hours"));
-  const dollars = (amount) =>
-    amount > 0 && amount < 0.005
-      ? "<$0.01"
-      : amount.toLocaleString("en-US", { style: "currency", currency: "USD", roundingMode: "halfEven" });
+  const hourly = (system) => (system.kind === "hosted" ? system.usd_per_hour : hosting(system).perAudioHour);
   const volume = () => `${grouped(value("hours"), 6)} hours a month`;
 
   function table(id, words, figures, rows) {
@@ -119,8 +131,20 @@ function startCosts(costs) {
         `${wrong.parentElement.firstChild.textContent}: ${wrong.validationMessage}`,
       );
     refill(byId("cost-results"), problem ?? [monthlyTable(), breakEvenTable()]);
+    if (wrong) return;
+    const changed = [...form.elements].filter((field) => field.value !== String(given[field.name]));
+    const flags = changed.map((field) => FLAGS[field.name](field.value));
+    byId("cost-command").textContent = ["earmark report", runFolder(), ...flags].join(" ");
+    const prices = costs.systems.map((each) => [each.name, { month: monthly(each), hour: hourly(each) }]);
+    showElsewhere(new Map(prices), volume(), changed.length > 0);
+  }
+
+  function reset() {
+    for (const field of form.elements) field.value = given[field.name];
+    update();
   }
 
   form.addEventListener("input", update);
-  update();
+  byId("cost-reset").addEventListener("click", reset);
+  reset();
 }

@@ -45,3 +45,14 @@ function toast(message) {
   clearTimeout(toast.timer);
   toast.timer = setTimeout(() => (byId("toast").textContent = ""), 6000);
 }
+
+/** The run's folder, as a command takes it. That is the page's own, unless the page was taken out of it. */
+function runFolder() {
+  const path = decodeURIComponent(location.pathname)
+    .replace(/\/[^/]*$/, "")
+    .replace(/^\/(?=\w:)/, "");
+  const isInRun = location.protocol === "file:" && path.endsWith(`/${DATA.folder}`);
+  const folder = isInRun ? (location.host && `//${location.host}`) + path : DATA.folder;
+  if (/^[\p{L}\p{N}_./:-]+$/u.test(folder)) return folder;
+  return /["$`\\!]/.test(folder) ? `'${folder.replaceAll("'", "'\\''")}'` : `"${folder}"`;
+}

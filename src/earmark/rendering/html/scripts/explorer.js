@@ -113,7 +113,7 @@ function startExplorer({ reference, systems, fields, clips, total, unreferenced 
             "span",
             { class: "count" },
             isScored ? counted(errors, clip.byCharacter ? `character ${noun}` : noun) : "not scored",
-            (counts.length > 1 || counts[0] !== errors) && html("small", {}, ` ${counts.join(" · ")}`),
+            (counts.length > 1 || counts[0] !== errors) && html("small", { title: "By system" }, ` ${counts.join(" · ")}`),
           ),
       ),
       timelineOf(passage, view.systems, names, (time) => seek(element, time)),
@@ -198,10 +198,8 @@ function startExplorer({ reference, systems, fields, clips, total, unreferenced 
     const words = [...element.querySelectorAll(".column")].filter((column) => column.firstChild.textContent);
     const early = passage.clip.leadIn;
     player.play(passage.clip.n, Math.max(0, start - early), end + early, (time) => {
-      const heard =
-        time !== null &&
-        passage.clip.precision !== "none" &&
-        words.findLast((word) => timeOf(passage, word) <= time);
+      // Times that need over a second's lead are too rough to follow word by word.
+      const heard = time !== null && early < 1 && words.findLast((word) => timeOf(passage, word) <= time);
       element.classList.toggle("playing", time !== null);
       movePlayhead(element, time);
       for (const word of words) word.classList.toggle("heard", word === heard);

@@ -11,6 +11,7 @@ function hostingOf({ price, speed, utilisation, fixed, reserved }) {
   const paidOff = (amount, hostedPerHour) =>
     withMachines(amount / (savingOn(hostedPerHour) * capacity)) / hostedPerHour;
   return {
+    perAudioHour,
     monthly: (hours) => (reserved ? withMachines(hours / capacity) : fixed + hours * perAudioHour),
     /** Hours a month: 0 is always, null never. */
     breakEven(hostedPerHour) {

@@ -50,17 +50,6 @@ function startListening(listening) {
   const fileName = () =>
     listeners() > 1 ? `corrections-${sharing.listener.value}.json` : "corrections.json";
 
-  /** The page's own folder, unless it was taken out of the run's. */
-  function runFolder() {
-    const path = decodeURIComponent(location.pathname)
-      .replace(/\/[^/]*$/, "")
-      .replace(/^\/(?=\w:)/, "");
-    const isInRun = location.protocol === "file:" && path.endsWith(`/${listening.folder}`);
-    const folder = isInRun ? (location.host && `//${location.host}`) + path : listening.folder;
-    if (/^[\p{L}\p{N}_./:-]+$/u.test(folder)) return folder;
-    return /["$`\\!]/.test(folder) ? `'${folder.replaceAll("'", "'\\''")}'` : `"${folder}"`;
-  }
-
   function hint({ winner, progress }) {
     if (kind === "written")
       return `${clock(settled().reduce((sum, { times }) => sum + times[1] - times[0], 0))} of audio`;
