@@ -27,7 +27,7 @@ _AFTER_QUOTE = r"(?<=['\"])(?<!\w.)(?=[^:/\\'\"]+[/\\])"
 _AT_WORD = r"(?:(?<!\S)|(?<=\w[:=]))(?=[^\s:=/\\'\"]+[/\\])"
 _RELATIVE = re.compile(
     rf"(?:{_WHOLE_TEXT}|{_AFTER_QUOTE}|{_AT_WORD})(?=(?P<first>[^/\\]*))(?:{_FOLDER})++"
-    rf"(?=(?P<file>[^/\\\n]{{1,255}}?(?:{_MEDIA})\b|[^\s/\\]+{_SUFFIX}|[^/\\\n,]+{_SUFFIX}$)?)",
+    rf"(?=(?P<file>[^/\\\n]{{1,255}}?(?:{_MEDIA})\b|[^\s=/\\]+{_SUFFIX}|[^/\\\n,]+{_SUFFIX}$)?)",
     re.IGNORECASE,
 )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from earmark.analysis.choice.phrases import listed
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.findings import Findings
 from earmark.analysis.system_rows import SystemRow
@@ -162,7 +163,8 @@ def _trade_offs(findings: Findings) -> Iterator[Section]:
     decision = findings.decision
     if not decision.pareto_front:
         return
-    front = f"The Pareto front on {', '.join(decision.pareto_axes)}: {', '.join(decision.pareto_front)}."
+    axes, names = listed(decision.pareto_axes), listed(decision.pareto_front)
+    front = f"Going by {axes}, the choice comes down to {names}: the Pareto front."
     others = (
         " As measured, each other system is behind one of these on something, and ahead of it on nothing."
     )
