@@ -1,7 +1,9 @@
+import _thread
 import os
 import shutil
 import signal
 import sqlite3
+import threading
 from pathlib import Path
 
 import pytest
@@ -82,6 +84,17 @@ def test_a_stopped_run_leaves_no_worker_and_redoes_only_what_was_in_flight(name)
     earmark_command(*command)
     assert [row["pred_text"] for row in clip_rows("out")] == TEXTS
     assert len(logged("log.txt", "heard")) <= len(TEXTS) + 1
+
+
+def test_ctrl_c_stops_a_run_where_it_cannot_interrupt_a_wait():
+    def press():
+        wait_until(lambda: logged("log.txt", "heard"))
+        _thread.interrupt_main()  # As on Windows, this only sets a flag.
+
+    threading.Thread(target=press).start()
+    with pytest.raises(KeyboardInterrupt):
+        run(write_manifest("set", TEXTS), f"{LOGGED}&sleep=0.3")
+    assert len(logged("log.txt", "heard")) < len(TEXTS)
 
 
 def test_two_runs_share_a_cache_at_once():
