@@ -195,13 +195,13 @@ def test_a_set_in_two_languages_lends_neither():
 
 
 def rows(path):
-    return [json.loads(line) for line in path.read_text().splitlines()]
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
 
 
 def test_guesses_real_text(data):
     clips = rows(data / "multilingual/multilingual.jsonl")
     assert [guess_language(clip["text"]) for clip in clips] == [clip["language"] for clip in clips]
-    english = (data / "librispeech-hyps/fbai-is21/test-other.ref.tsv").read_text().splitlines()
+    english = (data / "librispeech-hyps/fbai-is21/test-other.ref.tsv").read_text("utf-8").splitlines()
     assert [line for line in english if guess_language(line.split("\t")[1]) != "en"] == []
 
 
