@@ -1,6 +1,6 @@
 """`earmark leaderboard` on FLEURS, and on 50 systems and 20 sets beside Whisper's normaliser and jiwer.
 
-With `coverage`, it prints the simulation's table in docs/statistics.md instead.
+With `coverage`, it prints the simulation's table in docs/verified.md instead.
 """
 
 import json

@@ -1,6 +1,6 @@
 """Intervals and every paired test, for 10 systems on 50,000 utterances, beside SciPy's bootstrap.
 
-With `coverage` or `verdicts`, it prints the simulations' tables in docs/statistics.md instead.
+With `coverage` or `verdicts`, it prints the simulations' tables in docs/verified.md instead.
 """
 
 import sys

@@ -1,4 +1,8 @@
-"""Any media file that PyAV opens, as mono blocks at the common rate."""
+"""Any media file that PyAV opens, as mono blocks at the common rate.
+
+Times count from the file's first time stamp, and a gap is filled with silence. Ogg has a stamp for about each
+second, so a gap there is placed to within that. A jump of over an hour is another clock, and is closed.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,9 @@
-"""Whether a media file holds all the bytes that its own structure promises. FFmpeg reads on in silence."""
+"""Whether a media file holds all the bytes that its own structure promises. FFmpeg reads on in silence.
+
+Most containers state a size. An Ogg file's last page must be whole, and marked as the end if its writer
+always marks it. MP3, AAC, AC-3, MPEG and TS must not end inside a frame or packet. `decode` checks the
+containers that state a duration.
+"""
 
 import re
 import struct

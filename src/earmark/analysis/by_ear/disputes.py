@@ -1,4 +1,8 @@
-"""The spans in which systems disagree, in the order that a listener hears them."""
+"""The spans in which systems disagree, in the order that a listener hears them.
+
+A span comes up in proportion to the most errors that it can put between two systems, so errors count and not
+wins. With three or more systems, the page passes over spans that only beaten systems dispute.
+"""
 
 import math
 from collections.abc import Iterator, Sequence

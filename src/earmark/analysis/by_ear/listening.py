@@ -1,4 +1,7 @@
-"""What a listener's answers show. Settled spans give differences between systems, never absolute rates."""
+"""What a listener's answers show. Settled spans give differences between systems, never absolute rates.
+
+The level of 5% is divided among the pairs, and each interval is widened by the lead that chance would give.
+"""
 
 from collections.abc import Mapping, Sequence
 from statistics import fmean

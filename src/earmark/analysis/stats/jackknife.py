@@ -1,6 +1,6 @@
 """Intervals for a pooled ratio, by leaving out one unit at a time, with Student's t.
 
-A percentile bootstrap is too sure of itself with few speakers. docs/statistics.md measures these.
+A percentile bootstrap is too sure of itself with few speakers. docs/verified.md measures these.
 """
 
 import math

@@ -1,4 +1,8 @@
-"""Where a click on a word plays from: a rough start from the timed transcripts, made exact on the audio."""
+"""Where a click on a word plays from: a rough start from the timed transcripts, made exact on the audio.
+
+The rough start is the median of the systems' times, or else where the word would lie in evenly paced speech.
+Near it, the kinds of sound that the word's letters spell, such as vowels and hisses, are sought.
+"""
 
 import math
 from collections.abc import Sequence
