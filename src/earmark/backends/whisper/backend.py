@@ -24,7 +24,7 @@ from earmark.transcript import SAMPLE_RATE
 if TYPE_CHECKING:
     from earmark.backends.whisper.network import Network
     from earmark.backends.whisper.transcriber import Window
-    from earmark.backends.whisper.vocabulary import Vocabulary
+    from earmark.backends.whisper.vocabulary import WhisperVocabulary
 
 WhisperPrecision = Literal["auto", "int8", "float32", "float16"]
 
@@ -138,11 +138,11 @@ class WhisperBackend(DeviceBackend[WhisperOptions]):
             self._vocabulary(Path(str(source.path)))
         return source
 
-    def _vocabulary(self, source: Path) -> Vocabulary:
-        from earmark.backends.whisper.vocabulary import Vocabulary
+    def _vocabulary(self, source: Path) -> WhisperVocabulary:
+        from earmark.backends.whisper.vocabulary import WhisperVocabulary
 
         size = json.loads((source / "config.json").read_bytes())["vocab_size"]
-        return Vocabulary(source, size, self.add_ons.terms)
+        return WhisperVocabulary(source, size, self.add_ons.terms)
 
     def _converted(self, source: Checkpoint) -> Path:
         return converted(source, "int8.model" if self._runs_own_int8 else "ctranslate2_model")
@@ -163,7 +163,7 @@ class WhisperBackend(DeviceBackend[WhisperOptions]):
         )
         return Runtime(self.device, self._precision, ("faster-whisper", *libraries))
 
-    def _network(self, folder: Path, vocabulary: Vocabulary) -> tuple[Network, tuple[str, ...]]:
+    def _network(self, folder: Path, vocabulary: WhisperVocabulary) -> tuple[Network, tuple[str, ...]]:
         if self._runs_own_int8:
             from earmark.backends.whisper.int8.network import Int8Network
 

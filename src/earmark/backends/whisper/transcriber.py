@@ -19,7 +19,7 @@ from earmark.backends.whisper.early_end import EarlyEnd, speech_seconds
 from earmark.backends.whisper.features import HOP, WINDOW_FRAMES, WhisperLogMel
 from earmark.backends.whisper.network import MAX_TOKENS, Decoded, Network, Prompt, Search
 from earmark.backends.whisper.segments import TokenSegment, split_at_time_stamps, with_words
-from earmark.backends.whisper.vocabulary import Vocabulary
+from earmark.backends.whisper.vocabulary import WhisperVocabulary
 from earmark.transcript import SAMPLE_RATE, Seconds, Segment, Transcript
 
 _CUT_WINDOW_MARGIN = 6 * SAMPLE_RATE
@@ -53,7 +53,7 @@ class WhisperTranscriber:
     def __init__(
         self,
         network: Network,
-        vocabulary: Vocabulary,
+        vocabulary: WhisperVocabulary,
         log_mel: WhisperLogMel,
         search: Search,
         streams: int,

@@ -14,7 +14,7 @@ from earmark.errors import InputError, StepFailed
 _ENGLISH_ONLY_SIZE = 51864
 
 
-class Vocabulary:
+class WhisperVocabulary:
     def __init__(self, source: Path, size: int, terms: Sequence[str] = ()) -> None:
         self._tokens = tokenizers.Tokenizer.from_file(str(source / "tokenizer.json"))
         self.multilingual = size > _ENGLISH_ONLY_SIZE

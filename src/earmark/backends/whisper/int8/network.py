@@ -15,11 +15,11 @@ from earmark.backends.whisper.int8.encoder import Encoder, Heard
 from earmark.backends.whisper.int8.search import Beam, Rules
 from earmark.backends.whisper.int8.shape import WhisperShape
 from earmark.backends.whisper.network import MAX_TOKENS, Decoded, Prompt, Search, TokenAlignment
-from earmark.backends.whisper.vocabulary import Vocabulary
+from earmark.backends.whisper.vocabulary import WhisperVocabulary
 
 
 class Int8Network:
-    def __init__(self, folder: Path, threads: int, vocabulary: Vocabulary) -> None:
+    def __init__(self, folder: Path, threads: int, vocabulary: WhisperVocabulary) -> None:
         stored = Stored(folder, WhisperShape)
         self._encoder, self._decoder = Encoder(stored, threads), WhisperDecoder(stored)
         self._vocabulary = vocabulary

@@ -6,7 +6,7 @@ import numpy as np
 
 from earmark.arrays import Float32s
 from earmark.backends.whisper.network import MAX_TOKENS, Prompt, Search
-from earmark.backends.whisper.vocabulary import Vocabulary
+from earmark.backends.whisper.vocabulary import WhisperVocabulary
 
 _LATEST_FIRST_STAMP = 50
 _NEVER = np.float32(-1e30)
@@ -66,7 +66,7 @@ class Beam:
 class Rules:
     """Which token may come next."""
 
-    def __init__(self, vocabulary: Vocabulary, search: Search) -> None:
+    def __init__(self, vocabulary: WhisperVocabulary, search: Search) -> None:
         self.search = search
         self.end: int = vocabulary.marks.eot
         self._first_stamp: int = vocabulary.marks.timestamp_begin
