@@ -17,6 +17,7 @@ from earmark.config.scoring import EditCostScheme, OptionalWordKind
 from earmark.errors import naming_missing_packages
 from earmark.scoring.alignment import Alignment
 from earmark.scoring.compounds import respell_equivalents, respellings
+from earmark.scoring.figures import told_apart, with_marked_figures
 from earmark.scoring.lattice import normalize_lattice
 from earmark.scoring.normalizers import get_normalizer, guess_languages, is_character_scored, known_language
 from earmark.scoring.omissions import omitted_words
@@ -249,13 +250,14 @@ class References:
     def count_in_order(self, hypotheses: Sequence[Text | None], confusions_in: Mask | None = None) -> Tally:
         """Counts errors with the words of both sides in the order given, even where people spoke at once."""
         hyps, lattices = self._normalize(hypotheses)
+        refs = list(self.texts)
+        remarked = self._tell_figures_apart(refs, hyps, hypotheses)
         covered = {}
         for index, hypothesis in enumerate(hypotheses) if self.scorer.partial_references else ():
             if part := self._covered_part(index, hypothesis, hyps[index]):
                 hyps[index], covered[index] = part.text, part.description
                 lattices.pop(index, None)
 
-        refs = list(self.texts)
         searched: dict[int, Alignment] = {}
         omitted: dict[int, Omitted] = {}
 
@@ -264,7 +266,8 @@ class References:
 
             is_open = hyps[index] and index not in omitted and self.languages[index] == "en"
             optional = self._optional_words if is_open else None
-            ref = self._lattices.get(index) or [refs[index] if index in omitted else self.texts[index]]
+            whole = remarked.get(index, self.texts[index])
+            ref = self._lattices.get(index) or [refs[index] if index in omitted else whole]
             marked = partial(optional.marked, self._written[index]) if optional else tuple
             searched[index] = best_alignment(ref, hyp or [hyps[index]], self.scorer.costs, marked)
             refs[index], hyps[index] = searched[index].pair
@@ -289,7 +292,28 @@ class References:
             spare = plainly.errors - abs(plainly.insertions - plainly.deletions)
             for index in set(np.flatnonzero(spare > 1).tolist()) - searched.keys():
                 search(index)
-        return Tally(refs, hyps, covered, searched, confusions_in, omitted, self._lengths)
+        tally = Tally(refs, hyps, covered, searched, confusions_in, omitted, self._lengths)
+        tally.keep_lengths({at: (self.texts[at], text) for at, text in remarked.items()})
+        return tally
+
+    def _tell_figures_apart(
+        self, refs: list[str], hyps: list[str], hypotheses: Sequence[Text | None]
+    ) -> dict[int, str]:
+        """Changes the English pairs in which 20:15 would match 2015. Returns the references that changed."""
+        if not (self.scorer.has_language_rules and "en" in self.clips_in):
+            return {}
+        said, heard = self._written, _plain_texts(hypotheses)[0]
+        changed = {}
+        for index in self._with_marked_figures | with_marked_figures(heard):
+            if self.languages[index] == "en":
+                ref, hyps[index] = told_apart(refs[index], hyps[index], (said[index], heard[index]))
+                if ref != refs[index]:
+                    refs[index] = changed[index] = ref
+        return changed
+
+    @cached_property
+    def _with_marked_figures(self) -> set[int]:
+        return with_marked_figures(self._written)
 
     def _covered_part(self, index: int, source: Text | None, text: str) -> CoveredPart | None:
         if not text or text == self.texts[index]:

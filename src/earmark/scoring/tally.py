@@ -105,11 +105,11 @@ class Tally:
         self.words.size[list(self.omitted)] += _ints(map(len, self.omitted.values()))
 
     def keep_lengths(self, texts: dict[int, tuple[str, str]]) -> None:
-        """Takes some references, normalised as given and as reordered, and counts them at their given length.
+        """Takes some references, normalised as given and as compared, and counts them at their given length.
 
         Words normalise by their neighbours, so else a reference's length would depend on the system.
         """
-        self._reworded = texts
+        self._reworded |= texts
         self.words.size[list(texts)] += self._units_lost(str.split, texts)
 
     def _units_lost(self, split: Callable[[str], Sequence[str]], clips: Iterable[int]) -> Ints:
