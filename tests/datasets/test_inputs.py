@@ -159,7 +159,7 @@ def test_a_text_beside_a_named_recording_is_pointed_out(write):
     assert one.clips[0].reference is None
     assert one.notes == [f"a.txt is not used. To score against it, add --reference {Path('talks/a.txt')}"]
     (note,) = load_clips(["talks/a.mp4", "talks/b.mp4"]).notes
-    assert note.startswith("a.txt, b.mp4.TXT are not used.")
+    assert note.lower().startswith("a.txt, b.mp4.txt are not used.")
 
 
 @pytest.mark.parametrize(

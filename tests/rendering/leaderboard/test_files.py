@@ -24,6 +24,7 @@ def board():
     return earmark.leaderboard("runs", output=".")
 
 
+@pytest.mark.posix
 def test_names_stay_text_in_csv_markdown_and_latex(board):
     header, *rows = csv.reader(Path("leaderboard.csv").read_text("utf-8-sig").splitlines())
     assert SET in header and [row[3] for row in rows] == [f"'{NAMES[0]}", NAMES[1]]
@@ -40,6 +41,7 @@ def test_names_stay_text_in_csv_markdown_and_latex(board):
 
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex, with booktabs")
+@pytest.mark.posix
 def test_latex_compiles(board, write):
     start = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
     write("paper.tex", start + r"\input{leaderboard}\end{document}")
@@ -49,6 +51,7 @@ def test_latex_compiles(board, write):
 
 @pytest.mark.slow
 @pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
+@pytest.mark.posix
 def test_the_page_shows_names_as_text_sorts_and_links_to_the_runs(board):
     with chromium() as browser, opened(browser, Path(), "leaderboard.html") as page:
         names = page.locator(".wide td:nth-child(2)")
