@@ -92,7 +92,7 @@ def test_the_table_beyond_word_errors_holds_only_what_the_others_lack():
 
 def test_detail_on_the_basis_of_agreement_does_not_speak_of_errors():
     said = "我想 check 一下。"
-    results = earmark.score(said, said, "我要 check 一下。", baseline="hypothesis-1")
+    results = earmark.score(said, said, "我要 check 一下。")
     shown = to_markdown([each for each in results.sections() if each.name.startswith("text-")])
     assert "Agreement with hypothesis-1" in shown
     assert "error" not in shown.lower()

@@ -72,15 +72,13 @@ def test_without_a_reference_every_output_says_agreement():
     assert "WER" not in done.stdout
 
 
-def test_a_rival_identical_to_the_reference_changes_no_figure_and_wins_only_if_that_was_checked():
-    references = ["ant bee cat dog eel"] * 20
-    systems = {"a": ["ant bee cat dog"] * 20, "b": ["ant bee"] * 20}
-    before = earmark.score(references, systems)
-    after = earmark.score(references, systems | {"copy": [f" {text}\n" for text in references]})
-    assert (after.basis, after.baseline, after.systems[:2]) == ("reference", None, before.systems)
-    assert after.ranking.pair("a", "b").better == before.decision.recommended == "a"
-    assert (after.decision.recommended, after.winners.accuracy) == (None, [])
-    assert after.decision.conclusion == "If you checked the reference by ear, use copy."
+def test_a_reference_copied_from_a_contestant_is_agreement():
+    results = earmark.score({"x": "a b c"}, {"x": "a b d"}, {"x": "a  b c\n"})
+    assert (results.basis, results.baseline, results.winners.accuracy) == (
+        "agreement",
+        results.systems[1].name,
+        [],
+    )
 
 
 def test_bad_input_exits_2_with_a_message_and_no_folder():

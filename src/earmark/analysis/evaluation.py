@@ -136,11 +136,10 @@ class Evaluation:
     def __init__(self, data: RunData, config: Config) -> None:
         self.data, self.config, self.record, self.clips = data, config, data.record, data.clips
         self.names = [system.name for system in self.record.systems]
+        self.notes: list[str] = []
         self.references: list[Text | None] = [clip.reference for clip in self.clips]
         """What each clip is scored against: on the basis of agreement, the baseline's transcript."""
         has_own_references = any(text is not None for text in self.references)
-        self.copies = [name for name in self.names if has_own_references and self._is_the_reference(name)]
-        """The systems whose output is identical to the reference. They are perfect, or it came from them."""
         self.baseline = self._choose_baseline()
         """The system that the others are compared with, where there is no true reference."""
         self.basis: Literal["reference", "agreement"] = "agreement" if self.baseline else "reference"
@@ -258,7 +257,13 @@ class Evaluation:
             baseline = self.config.baseline or next(working, self.names[0])
             self.references = [attempt.transcript for attempt in self.data.attempts(baseline)]
             return baseline
-        return self.config.baseline if self.config.baseline in self.copies else None
+        copied = next((name for name in self.names if self._is_the_reference(name)), None)
+        if copied:
+            self.notes.append(
+                f"The reference is identical to the output of {copied}, "
+                "so the rates are agreement with it, not accuracy."
+            )
+        return copied
 
     def _is_the_reference(self, name: str) -> bool:
         return all(

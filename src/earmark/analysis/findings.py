@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from earmark.analysis.by_ear.corrections import TABLE as CORRECTIONS
 from earmark.analysis.by_ear.outcomes import Listening
 from earmark.analysis.choice.contests import rank_accuracy, rank_by_other_metrics, rank_speed, timed_alike
-from earmark.analysis.choice.copies import copy_notes, if_checked
 from earmark.analysis.choice.decision import Field, Winners, strongest
 from earmark.analysis.choice.limits import rate_limits
 from earmark.analysis.choice.recommendation import Decision, recommend
@@ -118,12 +117,9 @@ def analyse(evaluation: Evaluation) -> Findings:
         live_rankings.final if live_rankings else None,
         written,
     )
-    decision, winners, ranking = recommend(field), field.winners(), evidence.ranking if evidence else None
+    decision = recommend(field)
     if evaluation.doubt:
         decision = replace(decision, recommended=None, sentence=evaluation.doubt)
-    elif evaluation.copies and is_accuracy and ranking and not decided:
-        decision = if_checked(decision, evaluation.copies)
-        winners, ranking = replace(winners, accuracy=[]), replace(ranking, winners=[])
     return Findings(
         format=FORMAT,
         basis="judge" if judging and evaluation.basis == "agreement" else evaluation.basis,
@@ -132,9 +128,9 @@ def analyse(evaluation: Evaluation) -> Findings:
         edit_rate=evaluation.edit_rate.name,
         signature=evaluation.scorer.signature,
         decision=decision,
-        winners=winners,
+        winners=field.winners(),
         systems=rows,
-        ranking=ranking,
+        ranking=evidence.ranking if evidence else None,
         other_rankings=other_rankings,
         unit=units.kind,
         units=units.count_in(evaluation.heard),
@@ -153,7 +149,7 @@ def analyse(evaluation: Evaluation) -> Findings:
         early_stop=early_stop,
         notes=[
             *evaluation.record.notes,
-            *copy_notes(evaluation.copies),
+            *evaluation.notes,
             *speaker_notes(evaluation),
             *digit_error_notes(evaluation),
             *costs.notes,

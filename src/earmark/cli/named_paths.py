@@ -14,8 +14,7 @@ def named_path(word: str) -> dict[str, Path] | None:
     """The name and the path, if the word has a path after a name that is no setting of `score`."""
     name, _, text = word.partition(COLUMN)[0].partition("=")
     settings = settings_of("score")
-    # With a path after it, `baseline` is the commonest name of a system.
-    keys = {*settings, *(each.key for each in settings.values())} - {"baseline"}
+    keys = {*settings, *(each.key for each in settings.values())}
     is_nemo = "." in name and name.partition(".")[0] in NEMO_SECTIONS
     if not (name and text) or name[0] == "+" or is_nemo or name.replace("-", "_") in keys:
         return None

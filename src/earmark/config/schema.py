@@ -57,10 +57,7 @@ class Config(ConfigSection, frozen=True):
     ] = None
     baseline: Annotated[
         str | None,
-        setting(
-            "The system that the others are compared with, if there is no true reference.",
-            subject=Subject.SCORING,
-        ),
+        setting("Without references, the system that the others are compared with.", subject=Subject.SCORING),
     ] = None
     headline: Annotated[
         str | None,
@@ -149,7 +146,6 @@ COMMAND_KEYS: dict[str, tuple[str, ...]] = {
         *_ANALYSIS,
     ),
     "score": (
-        "baseline",
         "output",
         "headline",
         "language",

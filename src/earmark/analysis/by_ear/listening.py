@@ -83,8 +83,7 @@ def _by_spans(evaluation: Evaluation, listening: Listening) -> Ranking | None:
 
 def needs_ears(evaluation: Evaluation) -> bool:
     """Tells whether some clips have no independent reference, so that only listening can judge them."""
-    is_independent = evaluation.basis == "reference" and not evaluation.copies
-    return not evaluation.doubt and not (is_independent and evaluation.has_reference.all())
+    return not evaluation.doubt and (evaluation.basis == "agreement" or not evaluation.has_reference.all())
 
 
 def decided_by_ear(

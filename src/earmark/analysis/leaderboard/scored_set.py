@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from earmark.analysis.choice.contests import rank_accuracy
-from earmark.analysis.choice.copies import copy_notes
 from earmark.analysis.cost.costs import Pricing, SystemCost
 from earmark.analysis.cost.effort import Effort
 from earmark.analysis.evaluation import Evaluation, Series
@@ -109,7 +108,7 @@ def score_set(name: str, evaluation: Evaluation, run: str | None = None) -> Scor
         run,
     )
     averaged = {system: series for system, series in every.items() if scores[system].is_averaged}
-    notes = [*evaluation.record.notes, *copy_notes(evaluation.copies)]
+    notes = [*evaluation.record.notes, *evaluation.notes]
     return ScoredSet(row, scores, *_tallies(evaluation, averaged, heard), notes)
 
 

@@ -120,7 +120,7 @@ def compare_systems(evaluation: Evaluation, matches: Sequence[Match]) -> Compari
     if lost := sum(int((~case.before.ok & evaluation.has_reference).sum()) for case in cases):
         notes.append(f"Not compared: the attempts that the base run did not finish ({lost:,}).")
     # A new system may simply be perfect. But a reference that is the base's own output is a snapshot.
-    is_snapshot = any(match.keys[0] in evaluation.copies for match in matches)
+    is_snapshot = evaluation.baseline in {match.keys[0] for match in matches}
     working = {case.match for case in cases if case.before.ok.any() or case.after.ok.any()}
     down = [match.new for match in matches if match not in working]
     return Comparison(
