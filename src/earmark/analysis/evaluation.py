@@ -10,7 +10,7 @@ from earmark.arrays import Mask
 from earmark.config.schema import Config
 from earmark.datasets.dataset import some
 from earmark.errors import InputError, did_you_mean
-from earmark.records import BASE_CONDITION, Attempt, Clip, RunRecord
+from earmark.records import BASE_CONDITION, Attempt, RunRecord
 from earmark.runfolder.data import RunData, SeriesKey
 from earmark.scoring.alignment import Alignment
 from earmark.scoring.counts import Counts
@@ -20,7 +20,8 @@ from earmark.scoring.metrics.edit_rates import CER, MIXED, WER, EditRate
 from earmark.scoring.metrics.speaker_rates import DER
 from earmark.scoring.normalizers import is_character_scored
 from earmark.scoring.partial import all_run_on
-from earmark.scoring.scorer import References, Regions, Scorer
+from earmark.scoring.regions import scored_regions
+from earmark.scoring.scorer import References, Scorer
 from earmark.scoring.tally import Tally
 from earmark.transcript import Text, as_transcript, plain
 
@@ -287,20 +288,6 @@ def _is_copy(hypothesis: Text | None, reference: Text) -> bool:
         for side in (hypothesis, reference)
     )
     return all(one == other or not (one and other) for one, other in zip(*details, strict=True))
-
-
-def scored_regions(record: RunRecord, clips: Sequence[Clip]) -> Regions:
-    """Finds each clip's stretches in the run's UEM. A clip that is cut from audio has its own clock."""
-    by_name = {name.casefold(): spans for name, spans in record.scored_regions.items()}
-    regions = {}
-    for index, clip in enumerate(clips) if by_name else ():
-        spans = by_name.get(clip.id.casefold()) or by_name.get((clip.recording or "").casefold())
-        if spans is None and clip.reference is not None:
-            named = some(list(record.scored_regions))
-            raise InputError(f"The UEM has no line for '{clip.recording or clip.id}'. It names {named}.")
-        offset = clip.offset if clip.audio else 0.0
-        regions[index] = [(start - offset, end - offset) for start, end in spans or ()]
-    return regions
 
 
 def scorer_for(record: RunRecord, config: Config, *, agreement: bool = False) -> Scorer:

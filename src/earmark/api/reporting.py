@@ -91,7 +91,9 @@ def reopened(
 def _scored_by(record: RunRecord) -> list[object]:
     config, scoring = record.config, record.config["scoring"]
     ways = (scoring[name] for name in ("normalizer", "optional_words", "costs", "partial_references"))
-    return [config["headline"], config["language"], record.equivalences, *ways]
+    of_time = scoring.get("collar"), record.scored_regions
+    of_headline = {"terms": record.terms, "der": of_time, "jer": of_time}.get(config["headline"])
+    return [config["headline"], of_headline, config["language"], record.equivalences, *ways]
 
 
 def _check_room_for_copy(folder: Path, record: RunRecord) -> None:

@@ -33,7 +33,7 @@ _DECIMAL_COMMA = re.compile(r"-?\d+,\d+")
 csv.field_size_limit(MAX_WHOLE_BYTES)
 
 
-class Table(NamedTuple):
+class ReadTable(NamedTuple):
     """A table's rows, and what its reader learned on the way."""
 
     rows: Iterator[NumberedRow]
@@ -42,7 +42,7 @@ class Table(NamedTuple):
     """Why the first row, which is read as a clip, may be a header of unknown names."""
 
 
-def table_of(file: InputFile, needs_key: bool = False) -> Table:
+def table_of(file: InputFile, needs_key: bool = False) -> ReadTable:
     """The rows below the header. A table with no header is taken as ids and texts.
 
     With `needs_key`, the header is the first line that names a column to join by, and there are no rows
@@ -57,11 +57,11 @@ def table_of(file: InputFile, needs_key: bool = False) -> Table:
     return table
 
 
-def _table(lines: Iterator[str], file: InputFile, needs_key: bool) -> Table:
+def _table(lines: Iterator[str], file: InputFile, needs_key: bool) -> ReadTable:
     path, column = file.path, file.options.text_column
     head = list(islice(lines, _HEAD_LINES))
     if needs_key and not (column := _key_column(head)):
-        return Table(iter(()))
+        return ReadTable(iter(()))
     separator, header_line = _find_header(head, column) or (_likeliest_separator(head, file), None)
     skipped = header_line or 0
     # Lists such as LJSpeech's have bars, no header and no quoting.
@@ -79,7 +79,7 @@ def _table(lines: Iterator[str], file: InputFile, needs_key: bool) -> Table:
         names[0] = "index"  # As pandas and R write it.
     if repeated := [name for name in names if name and names.count(name) > 1]:
         raise InputError(f"has two columns named '{repeated[0]}'. Rename one.", path, line)
-    return Table(_named(rows, names, separator, path), separator)
+    return ReadTable(_named(rows, names, separator, path), separator)
 
 
 def _key_column(head: list[str]) -> str | None:
@@ -208,7 +208,7 @@ def unquoted(cells: list[str]) -> list[str]:
     return [cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell for cell in cells]
 
 
-def _headerless(rows: Iterator[Cells], separator: str, file: InputFile) -> Table:
+def _headerless(rows: Iterator[Cells], separator: str, file: InputFile) -> ReadTable:
     path, notes = file.path, file.notes
     head = list(islice(rows, _HEAD_LINES))
     if len(head) > 1 and _is_wide_header(head[0][1]):
@@ -216,7 +216,7 @@ def _headerless(rows: Iterator[Cells], separator: str, file: InputFile) -> Table
         fix = f"Name the column with {file.options.flag('column')}, or add a header row."
         raise InputError(f"{problem} {fix}", path, head[0][0])
     if head and all(_is_timed_label(cells) for _, cells in head):
-        return Table(_named(chain(head, rows), ["start", "end", "text"], separator, path), separator)
+        return ReadTable(_named(chain(head, rows), ["start", "end", "text"], separator, path), separator)
     skip = 0
     while skip < len(head) - 1 and _is_heading(head[skip][1], [cells for _, cells in head[skip + 1 :]]):
         skip += 1
@@ -241,7 +241,7 @@ def _headerless(rows: Iterator[Cells], separator: str, file: InputFile) -> Table
         or 2 * sum(" " in own and not MEDIA_SUFFIX.search(own) for own in first) > len(first)
     ):
         raise doubt
-    return Table(_named(rows, names, separator, path), separator, doubt)
+    return ReadTable(_named(rows, names, separator, path), separator, doubt)
 
 
 def _is_wide_header(cells: list[str]) -> bool:

@@ -97,7 +97,7 @@ class Run:
 
     async def _set_up_early_stop(self) -> None:
         if self._bench.config.scale.until_decided:
-            self._rounds = Rounds(self._bench, self._plan, self._scorer)
+            self._rounds = Rounds(self._bench, self._plan, self._record, self._scorer)
             self._plan = await self._rounds.cut_stretches()
 
     async def _estimate_and_approve(self) -> Estimate:

@@ -84,6 +84,25 @@ def test_any_metric_decides_early_and_makes_a_leaderboard(headline, winner):
     assert earmark.leaderboard("a", "b").winners == [winner]
 
 
+def test_the_race_scores_only_what_the_uem_names_and_ends_with_it():
+    Path("spoken.py").write_text(SPOKEN)
+    Path("calls").mkdir()
+    for seed in range(70):
+        write_speech(f"calls/{seed}.wav", sentence(3, seed))
+    Path("calls.stm").write_text(
+        "".join(f"{n} 1 A 0 0.4 We paid.\n{n} 1 B 0.4 0.6 Good.\n" for n in range(70))
+    )
+    for name, end in ("first", 0.4), ("both", 0.6):
+        Path(f"{name}.uem").write_text("".join(f"{n} 1 0 {end}\n" for n in range(70)))
+    systems = ["right=python:spoken.py:hear", "merges=python:spoken.py:hear?second=x"]
+    settings = {"reference": "calls.stm", "headline": "der", "plot": False, "audio": False}
+    results = earmark.run("calls", systems, until_decided=True, uem="first.uem", output="a", **settings)
+    assert results.early_stop.verdicts == []
+    results = earmark.run("calls", systems, until_decided=True, uem="both.uem", output="a", **settings)
+    assert results.winners.accuracy == ["right"]
+    assert earmark.report("a", uem="first.uem").winners.accuracy != ["right"]
+
+
 def test_agreement_cannot_decide():
     with pytest.raises(earmark.InputError, match="needs references"):
         earmark.run(write_speech("talk.wav", "ant"), [POOR, GOOD], until_decided=True)

@@ -15,9 +15,10 @@ from earmark.execution.early_stop.stretches import ReferenceIndex
 from earmark.execution.media import SPOOL_SECONDS
 from earmark.execution.workbench import Workbench
 from earmark.recipes.pieces import find_pieces
-from earmark.records import DECIDED_EARLY, Attempt, Clip, Drop
+from earmark.records import DECIDED_EARLY, Attempt, Clip, Drop, RunRecord
 from earmark.scoring.metrics import headline_for
 from earmark.scoring.metrics.base import Pairs
+from earmark.scoring.regions import scored_regions
 from earmark.scoring.scorer import References, Scorer
 from earmark.transcript import plain
 
@@ -31,14 +32,14 @@ _ENOUGH_CLIPS = 5 * FIRST_LOOK
 class Rounds:
     """Runs the systems a round of clips at a time, until the answer is known."""
 
-    def __init__(self, bench: Workbench, plan: Plan, scorer: Scorer) -> None:
+    def __init__(self, bench: Workbench, plan: Plan, record: RunRecord, scorer: Scorer) -> None:
         if len(plan.systems) < 2 or len(plan.conditions) > 1 or plan.repeats > 1:
             raise InputError(
                 "--until-decided compares two or more systems, under one condition and without repeats."
             )
         if all(clip.reference is None for clip in plan.clips):
             raise InputError("--until-decided needs references: agreement cannot say which system is better.")
-        self._bench, self._plan, self._scorer = bench, plan, scorer
+        self._bench, self._plan, self._record, self._scorer = bench, plan, record, scorer
         self._race = Race([system.name for system in plan.systems], bench.config.scale.tie_margin)
         self._clips: list[Clip] = []
         self._whole_references: dict[int, str] = {}
@@ -108,7 +109,8 @@ class Rounds:
 
     def _prepared(self, clips: Sequence[Clip]) -> References:
         languages = [clip.language or self._bench.config.language for clip in clips]
-        return self._scorer.prepare([clip.reference or "" for clip in clips], languages)
+        references = [clip.reference or "" for clip in clips]
+        return self._scorer.prepare(references, languages, scored_regions(self._record, clips))
 
     def _needs_more_than_words(self, clip: Clip) -> bool:
         """Tells whether the metric needs speakers or times, which a stretch's plain reference lacks."""
