@@ -4,8 +4,9 @@ Every string is text, never markup, so users' words cannot become markup anywher
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal, TypeAlias
+
+from msgspec import Struct
 
 from earmark.prices import Origin
 
@@ -14,8 +15,7 @@ SYSTEM_COLOURS = 7
 """Styles that are this far apart have the same colour and another marker."""
 
 
-@dataclass(frozen=True)
-class Cell:
+class Cell(Struct, frozen=True):
     text: str
     origin: Origin = "measured"
     best: bool = False
@@ -27,30 +27,26 @@ class Cell:
     """Marks the cost of its row's system, which the page keeps in step with the cost panel."""
 
 
-@dataclass(frozen=True)
-class Paragraph:
+class Paragraph(Struct, frozen=True):
     text: str
     style: Literal["plain", "lead", "small"] = "plain"
 
 
-@dataclass(frozen=True)
-class Conclusion:
+class Conclusion(Struct, frozen=True):
     """What a report opens with."""
 
     headline: str
     reason: str = ""
 
 
-@dataclass(frozen=True)
-class Tile:
+class Tile(Struct, frozen=True):
     label: str
     value: str
     figure: str = ""
     is_cost: bool = False
 
 
-@dataclass(frozen=True)
-class Tiles:
+class Tiles(Struct, frozen=True):
     """A few answers, which a page sets side by side."""
 
     items: Sequence[Tile]
@@ -59,18 +55,15 @@ class Tiles:
         return Bullets([f"{t.label}: {t.value}" + (f" ({t.figure})" if t.figure else "") for t in self.items])
 
 
-@dataclass(frozen=True)
-class Subheading:
+class Subheading(Struct, frozen=True):
     text: str
 
 
-@dataclass(frozen=True)
-class Bullets:
+class Bullets(Struct, frozen=True):
     items: Sequence[str]
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(Struct, frozen=True):
     columns: Sequence[str]
     rows: Sequence[Sequence[str | Cell]]
     text_columns: int = 1
@@ -89,13 +82,11 @@ class Table:
         )
 
 
-@dataclass(frozen=True)
-class Preformatted:
+class Preformatted(Struct, frozen=True):
     text: str
 
 
-@dataclass(frozen=True)
-class Axis:
+class Axis(Struct, frozen=True):
     label: str
     better: Literal["lower", "higher"] | None = None
     unit: Literal["", "percent", "usd"] = ""
@@ -104,8 +95,7 @@ class Axis:
     reverse: bool = False
 
 
-@dataclass(frozen=True)
-class ChartSeries:
+class ChartSeries(Struct, frozen=True):
     """One system, or one part of a stack."""
 
     name: str
@@ -118,8 +108,7 @@ class ChartSeries:
     """Which colour and marker, so that a system keeps them from chart to chart. By default, its place."""
 
 
-@dataclass(frozen=True)
-class Chart:
+class Chart(Struct, frozen=True):
     name: str
     """Names its file, `charts/NAME.png`."""
     title: str
@@ -136,8 +125,7 @@ class Chart:
 Block: TypeAlias = Paragraph | Conclusion | Tiles | Subheading | Bullets | Table | Preformatted | Chart
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(Struct, frozen=True):
     name: str
     title: str
     blocks: Sequence[Block]

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from earmark.rendering.blocks import Block, Paragraph, Section, Subheading, Table
 

@@ -1,7 +1,8 @@
 """Which sections a run's report has, in order, and which of them the terminal shows."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from earmark.analysis.evaluation import Evaluation
 from earmark.analysis.findings import Findings

@@ -53,7 +53,7 @@ class Units:
 
     def count_in(self, mask: Mask) -> int:
         """Returns how many units hold any of those clips."""
-        return self.count if self.kind == "block" else len(np.unique(self.starts[mask[self.clips]]))
+        return self.count if self.kind == "block" else len({*self.starts[mask[self.clips]].tolist()})
 
     def totals(
         self, amounts: NDArray[Any], sizes: NDArray[Any], mask: Mask | None = None, *, counted: bool = False

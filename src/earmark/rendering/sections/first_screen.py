@@ -1,9 +1,10 @@
 """What a written report opens with: what to do, why, and what it will cost, in everyday words."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from math import isclose
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from earmark.analysis.by_ear.outcomes import WrittenReference
 from earmark.analysis.choice.everyday import errors_called, in_a_hundred

@@ -147,8 +147,9 @@ class NumberRate(EntityRate):
         for clip in _clips(side.edited[is_telling], said.starts[is_broken]):
             clips[languages[clip]].append(clip)
         # Where one speaker's number follows another's, the hypothesis is parted as the reference is.
-        cuts = np.intersect1d(said.starts, said.stops[said.starts < said.stops])
-        cuts = np.unique(table.reference.counterparts(cuts, cuts + 1)[0])
+        cuts = said.starts[1:][(said.starts[1:] == said.stops[:-1]) & (said.starts < said.stops)[:-1]]
+        if len(cuts):
+            cuts = np.unique(table.reference.counterparts(cuts, cuts + 1)[0])
         written = self._in_clips(pairs.references, side.texts, clips, cuts)
         written = written[side.is_edited(written.starts, written.stops)]
 
