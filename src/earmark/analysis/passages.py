@@ -9,7 +9,7 @@ import numpy as np
 
 from earmark.arrays import Ints
 from earmark.scoring.alignment import list_edits
-from earmark.scoring.units import mixed_units, word_count
+from earmark.scoring.units import mixed_sequence, word_count
 
 ErrorRunKind: TypeAlias = Literal["inserted", "loop", "dropped"]
 
@@ -43,7 +43,7 @@ class ErrorRun(NamedTuple):
 
 def find_passages(ref_text: str | None, hyp_text: str) -> list[ErrorRun]:
     """Finds the runs of errors between two normalised texts. Without a reference it finds only loops."""
-    ref, hyp = mixed_units(ref_text or ""), mixed_units(hyp_text)
+    ref, hyp = mixed_sequence(ref_text or ""), mixed_sequence(hyp_text)
     scale = 2 if len(ref) + len(hyp) > 1.5 * (word_count(ref_text or "") + word_count(hyp_text)) else 1
     loops = _loops(ref, hyp, scale)
     if ref_text is None:
@@ -104,7 +104,7 @@ def _loops(ref: Sequence[str], hyp: Sequence[str], scale: int) -> list[ErrorRun]
 
     Shorter phrases are tried first, so that `a a a a` is not also `a a` twice.
     """
-    codes = np.fromiter(map(hash, hyp), np.int64, len(hyp))
+    codes = _codes(hyp)
     taken = np.zeros(len(hyp), dtype=bool)
     reference_text = cache(lambda: f" {' '.join(ref)} ")
     found = []
@@ -124,12 +124,21 @@ def _loops(ref: Sequence[str], hyp: Sequence[str], scale: int) -> list[ErrorRun]
     return found
 
 
+def _codes(units: Sequence[str]) -> Ints:
+    """Gives equal units equal numbers."""
+    if isinstance(units, str):
+        return np.frombuffer(units.encode("utf-32-le"), np.uint32).astype(np.int64)
+    return np.fromiter(map(hash, units), np.int64, len(units))
+
+
 def _echoing_periods(codes: Ints, scale: int) -> Iterator[int]:
-    """Yields each distance at which a loop's worth of units in a row come again, the shortest first."""
+    """Yields each distance at which a loop's worth of units in a row may come again, the shortest first."""
     periods = min(_LONGEST_PHRASE * scale, len(codes) // FEWEST_REPEATS)
-    padded = np.concatenate([codes, np.full(periods + 1, -1)])  # No hash is -1.
+    # A byte of each code is compared many times quicker than all of it.
+    padded = np.zeros(len(codes) + periods + 1, np.uint8)
+    padded[: len(codes)] = codes
     # Row n is the units from n + 1 places on, as a view: every distance is tried in one comparison.
-    shifted = np.ndarray((periods, len(codes)), np.int64, padded, padded.itemsize, 2 * padded.strides)
-    echoes, row = (shifted == codes).tobytes(), 0
+    shifted = np.ndarray((periods, len(codes)), np.uint8, padded, 1, (1, 1))
+    echoes, row = (shifted == padded[: len(codes)]).tobytes(), 0
     while (at := echoes.find(b"\1" * SHORTEST_LOOP * scale, row * len(codes))) >= 0:
         yield (row := at // len(codes) + 1)

@@ -155,6 +155,16 @@ def stretches_of_errors(
             first, start = index + 1, following
 
 
+def places_of_errors(line: str, phrase: str, gap: str, errors: Sequence[int]) -> list[tuple[int, int]]:
+    """Where the phrase starts and ends, in words or else characters, each time that an error touches it."""
+    places, at, length = [], -1, phrase.count(" ") + 1 if gap else len(phrase)
+    while (at := line.find(gap + phrase + gap, at + 1)) >= 0:
+        start = line.count(" ", 0, at) if gap else at
+        if bisect_left(errors, start) < bisect_left(errors, start + length + 1):
+            places.append((start, start + length))
+    return places
+
+
 def _joins(apart: list[str], joined: list[str], written: str) -> Iterator[Join]:
     """Yields each place where neighbouring words of `apart` spell one word of `joined`, from `written`."""
     if _NUMBER.search(" ".join(joined)):

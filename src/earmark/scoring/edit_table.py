@@ -14,7 +14,7 @@ from rapidfuzz.distance import Editops
 
 from earmark.arrays import Ints, Mask
 from earmark.scoring.alignment import edits
-from earmark.scoring.units import mixed_units
+from earmark.scoring.units import mixed_sequence, mixed_units
 
 Confused: TypeAlias = tuple[str, str]
 """The reference's word and the hypothesis's. One is empty in a deletion or an insertion."""
@@ -178,7 +178,7 @@ class EditTable:
 
 def mixed_edits(refs: Sequence[str], hyps: Sequence[str], clips: Sequence[int]) -> EditLog:
     """Aligns those clips in mixed units."""
-    pairs = ((mixed_units(refs[clip]), mixed_units(hyps[clip])) for clip in clips)
+    pairs = ((mixed_sequence(refs[clip]), mixed_sequence(hyps[clip])) for clip in clips)
     return EditLog.of(np.array(clips, dtype=np.int64), pairs)
 
 

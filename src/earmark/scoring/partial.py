@@ -12,7 +12,7 @@ from itertools import groupby
 import numpy as np
 
 from earmark.arrays import Floats
-from earmark.scoring.units import mixed_slice, mixed_units, word_count
+from earmark.scoring.units import characters, mixed_sequence, mixed_slice, mixed_units, word_count
 from earmark.transcript import Seconds, Span, Text, as_transcript
 
 # Lengths are in words. In a script that is scored by characters, two characters stand for a word.
@@ -84,6 +84,10 @@ def all_run_on(references: Sequence[str], systems: Sequence[Sequence[str]]) -> I
     # Only a text that is longer can add so much. Counting characters for words errs on the side of looking.
     is_longer = np.max(lengths, axis=0) - sizes >= np.clip(sizes / 8, _FAR[0], 2 * _FAR[1])
     for index in np.flatnonzero(is_longer & (sizes >= _SHORTEST_REFERENCE)).tolist():
+        # Some systems put a space between all the letters of a script that needs none.
+        size, *others = (len(characters(texts[index])) for texts in (references, *systems))
+        if max(others) - size < _FAR[0]:
+            continue
         votes = (_runs_on(references[index], hypotheses[index]) for hypotheses in systems)
         cast = (vote for vote in votes if vote is not None)
         if next(cast, False) and all(cast):
@@ -92,7 +96,7 @@ def all_run_on(references: Sequence[str], systems: Sequence[Sequence[str]]) -> I
 
 def _runs_on(reference: str, hypothesis: str) -> bool | None:
     """Whether a hypothesis goes far past its reference in new words. None if it is not found there at all."""
-    wanted, units = mixed_units(reference), mixed_units(hypothesis)
+    wanted, units = mixed_sequence(reference), mixed_sequence(hypothesis)
     scale = _units_a_word(reference, wanted)
     if len(wanted) < _SHORTEST_REFERENCE * scale:
         return False

@@ -3,54 +3,37 @@
 The hypothesis is respelled as the reference has it, so the reference's length stands.
 """
 
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, compress, count, takewhile
 from typing import NamedTuple
 
 from earmark.scoring.alignment import list_edits
-from earmark.scoring.compounds import Join, best_joins, stretches_of_errors, word_joins
+from earmark.scoring.character_readings import respelled_characters
+from earmark.scoring.compounds import Join, best_joins, places_of_errors, stretches_of_errors, word_joins
 from earmark.scoring.normalizers.any_language import AnyLanguage, language_normalizer
-from earmark.scoring.normalizers.languages.other_spellings import (
-    ComparedText,
-    may_be_spelled_otherwise,
-    other_spellings,
-)
 from earmark.scoring.normalizers.languages.shorthand import Notation, Shorthand
 from earmark.scoring.reading_sieve import with_possible_readings
-from earmark.scoring.units import characters
 from earmark.transcript import Text, plain
 
-_SETTLED_WORDS, _SETTLED_CHARACTERS = 16, 48
-"""So many matching units in a row end a stretch. Half as many must hold the longest reading."""
+_SETTLED = 16
+"""So many matching words in a row end a stretch. Half as many must hold the longest reading."""
 _SHORTEST_TELEPHONE_NUMBER = 7
 _MOST_GROUPS = 12
-_WHOLE_CHARACTERS = 600
 _FEW_PAIRS = 10
 
 
 class _Written:
     """The reference or the hypothesis as it was written. What it holds is found when an error needs it."""
 
-    def __init__(self, language: AnyLanguage, text: str, normalized: str) -> None:
-        self._language, self._text, self.normalized = language, text, normalized
+    def __init__(self, language: AnyLanguage, text: str) -> None:
+        self._language, self._text = language, text
         self._shorthands: list[Shorthand] | None = None
         self._spacings: list[Shorthand] | None = None
-        self.in_digits = language.shorthands(text) if language.is_by_character else []
-
-    def may_match(self, other: str) -> bool:
-        """By character, tells without aligning whether another text may say a part of it otherwise."""
-        letters = characters(other) if self.in_digits else ""
-        return any(
-            reading in letters for each in self.in_digits for reading in each.readings
-        ) or may_be_spelled_otherwise(self._language.code, self.normalized, other)
 
     def shorthands(self, wrong: set[str]) -> list[Shorthand]:
         """What it writes short, or spaces in one of several ways, with one of the wrong units."""
         language = self._language
-        if language.is_by_character:
-            return [each for each in self.in_digits if not wrong.isdisjoint(each.normalized)]
         if self._shorthands is None and not language.short_words.isdisjoint(wrong):
             self._shorthands = language.shorthands(self._text)
         if self._spacings is None and not language.spaced_words.isdisjoint(wrong):
@@ -63,7 +46,6 @@ class _PairSide(NamedTuple):
     """A stretch of the reference or of the hypothesis."""
 
     units: Sequence[str]
-    """Its words, or in a language that is scored by character, its characters as one string."""
     errors: Sequence[int]
     """The place of each edit, in order."""
     wrong: set[str]
@@ -73,10 +55,6 @@ class _PairSide(NamedTuple):
     @classmethod
     def of(cls, units: Sequence[str], errors: Sequence[int], written: _Written) -> "_PairSide":
         return cls(units, errors, {unit for at in errors for unit in units[at and at - 1 : at + 1]}, written)
-
-    @property
-    def compared(self) -> ComparedText:
-        return ComparedText(str(self.units), self.errors, self.wrong, self.written.normalized)
 
 
 def respelled_readings(
@@ -90,39 +68,26 @@ def respelled_readings(
     `texts` are the normalised references and hypotheses, and `sources` the same as they were written.
     """
     language = language_normalizer(code)
-    split = characters if language.is_by_character else str.split
     refs, hyps = texts
     clips = [index for index in clips if hyps[index] and hyps[index] != refs[index]]
     if len(clips) > _FEW_PAIRS and not language.is_by_character:
         sides = ([side[index] for index in clips] for side in texts)
         clips = [clips[at] for at in with_possible_readings(language.short_pieces, *sides)]
+    respell = respelled_characters if language.is_by_character else _respelled_words
     for index in clips:
-        ref, hyp = refs[index], hyps[index]
-        said = _Written(language, plain(sources[0][index]), ref)
-        heard = _Written(language, plain(sources[1][index]), hyp)
-        if language.is_by_character and not (said.may_match(hyp) or heard.may_match(ref)):
-            continue
-        if joins := list(_best_readings(language, split(ref), split(hyp), said, heard)):
-            yield index, (_with_letters if language.is_by_character else _with_words)(ref, hyp, joins)
+        written = plain(sources[0][index]), plain(sources[1][index])
+        if respelled := respell(language, refs[index], hyps[index], written):
+            yield index, respelled
 
 
-def _with_words(ref: str, hyp: str, joins: Sequence[Join]) -> str:
-    """The hypothesis with the reference's words in those places."""
+def _respelled_words(language: AnyLanguage, ref: str, hyp: str, written: tuple[str, str]) -> str | None:
+    """The hypothesis with the reference's words, if any bring it closer."""
     wanted, words = ref.split(), hyp.split()
+    said, heard = _Written(language, written[0]), _Written(language, written[1])
+    joins = list(_best_readings(language, wanted, words, said, heard))
     for a, b, c, d in reversed(joins):
         words[c:d] = wanted[a:b]
-    return " ".join(words)
-
-
-def _with_letters(ref: str, hyp: str, joins: Sequence[Join]) -> str:
-    """The same, where the places count characters and no spaces."""
-    ref_gaps, hyp_gaps = (list(accumulate(map(len, text.split()))) for text in (ref, hyp))
-    parts, done = [], 0
-    for a, b, c, d in joins:
-        parts.append(hyp[done : c + bisect_right(hyp_gaps, c)])
-        parts.append(ref[a + bisect_right(ref_gaps, a) : b + bisect_left(ref_gaps, b)])
-        done = d + bisect_left(hyp_gaps, d)
-    return "".join([*parts, hyp[done:]])
+    return " ".join(words) if joins else None
 
 
 def _best_readings(
@@ -133,10 +98,7 @@ def _best_readings(
     heard: _Written,
 ) -> Iterator[Join]:
     """The places where the hypothesis is brought closer to the reference by taking its form."""
-    settled = _SETTLED_CHARACTERS if language.is_by_character else _SETTLED_WORDS
-    is_short = language.is_by_character and max(len(ref), len(hyp)) < _WHOLE_CHARACTERS
-    stretches = [(0, len(ref), 0, len(hyp))] if is_short else stretches_of_errors(ref, hyp, settled, fewest=1)
-    for ref_start, ref_end, hyp_start, hyp_end in stretches:
+    for ref_start, ref_end, hyp_start, hyp_end in stretches_of_errors(ref, hyp, _SETTLED, fewest=1):
         ref_part, hyp_part = ref[ref_start:ref_end], hyp[hyp_start:hyp_end]
         if not (found := list_edits(ref_part, hyp_part)):
             continue
@@ -156,32 +118,31 @@ def _joins(language: AnyLanguage, side: _PairSide, other: _PairSide) -> list[Joi
     joins: list[Join] = []
     if language.joins_compounds and _may_have_compound(side, " ".join(other.units)):
         joins += word_joins(units, other.units, language.may_join)
-    if language.is_by_character:
-        short += other_spellings(language.code, language.rules.letter_names, side.compared, other.compared)
     if not short:
         return joins
-    gap = "" if language.is_by_character else " "
-    line = gap + gap.join(units) + gap
-    in_digits = gap + gap.join(map(language.plain, other.units) if gap else other.units) + gap
+    line, in_digits = _line(units), _line(map(language.plain, other.units))
     for normalized, readings, notation in set(short):
         present = list(filter(in_digits.__contains__, readings))
-        places = _places_of_errors(line, normalized, gap, side.errors) if present else []
+        places = places_of_errors(line, normalized, " ", side.errors) if present else []
         for reading in present if places else ():
-            for c, d in _places_of_errors(in_digits, reading, gap, other.errors):
+            for c, d in places_of_errors(in_digits, reading, " ", other.errors):
                 found = [(a, b, c, d) for a, b in places if units[a:b] != other.units[c:d]]
-                if found and not (notation and _is_written_otherwise(notation, other, c, d, gap)):
+                if found and not (notation and _is_written_otherwise(notation, other, c, d)):
                     joins += found
     return joins
 
 
-def _is_written_otherwise(notation: Notation, side: _PairSide, start: int, end: int, gap: str) -> bool:
-    """Whether those units lie within digits that stand for something else, though they may be said alike."""
-    line = gap + gap.join(side.units) + gap
+def _line(words: Iterable[str]) -> str:
+    return f" {' '.join(words)} "
+
+
+def _is_written_otherwise(notation: Notation, side: _PairSide, start: int, end: int) -> bool:
+    """Whether those words lie within digits that stand for something else, though they may be said alike."""
     return any(
         a <= start and end <= b
         for each in side.written.shorthands(set(side.units[start:end]))
         if notation.excludes(each.notation)
-        for a, b in _places_of_errors(line, each.normalized, gap, [start])
+        for a, b in places_of_errors(_line(side.units), each.normalized, " ", [start])
     )
 
 
@@ -218,13 +179,3 @@ def _may_have_compound(side: _PairSide, other_text: str) -> bool:
         or (at < last and units[at] + units[at + 1] in other_text)
         for at in side.errors
     )
-
-
-def _places_of_errors(line: str, phrase: str, gap: str, errors: Sequence[int]) -> list[tuple[int, int]]:
-    """Where the phrase starts and ends, in words or else characters, each time that an error touches it."""
-    places, at, length = [], -1, phrase.count(" ") + 1 if gap else len(phrase)
-    while (at := line.find(gap + phrase + gap, at + 1)) >= 0:
-        start = line.count(" ", 0, at) if gap else at
-        if bisect_left(errors, start) < bisect_left(errors, start + length + 1):
-            places.append((start, start + length))
-    return places

@@ -61,7 +61,7 @@ class TextLengths(NamedTuple):
 class Tally:
     """Counts one system's errors in each clip.
 
-    Characters and mixed units are aligned when they are first asked for.
+    Words, characters and mixed units are each aligned when they are first asked for.
     """
 
     def __init__(
@@ -92,17 +92,21 @@ class Tally:
         self._confusions_in = confusions_in
         self._differences = _differences(refs, hyps)
         _, self._lengths, self._spaces = lengths.changed_to(refs) if lengths else TextLengths.of(refs)
+
+    @cached_property
+    def words(self) -> Counts:
+        """The errors in words."""
         sizes = self._spaces + (self._lengths > 0)
-        if confusions_in is None:
-            self.words = _counted(sizes, self._differences, lambda texts: map(str.split, texts))
+        if self._confusions_in is None:
+            words = _counted(sizes, self._differences, lambda texts: map(str.split, texts))
         else:
             has_said, has_written = self._log.units.T > 0
             kinds = has_said & has_written, ~has_written, ~has_said
-            self.words = Counts(
-                sizes, *(np.bincount(self._log.clips[own], minlength=len(refs)) for own in kinds)
-            )
-        self.words[list(searched)] = Counts.of([found.row for found in searched.values()]).columns
-        self.words.size[list(self.omitted)] += _ints(map(len, self.omitted.values()))
+            words = Counts(sizes, *(np.bincount(self._log.clips[own], minlength=len(sizes)) for own in kinds))
+        words[list(self.searched)] = Counts.of([found.row for found in self.searched.values()]).columns
+        words.size[list(self.omitted)] += _ints(map(len, self.omitted.values()))
+        words.size[list(self._reworded)] += self._units_lost(str.split, self._reworded)
+        return words
 
     def keep_lengths(self, texts: dict[int, tuple[str, str]]) -> None:
         """Takes some references, normalised as given and as compared, and counts them at their given length.
@@ -110,7 +114,6 @@ class Tally:
         Words normalise by their neighbours, so else a reference's length would depend on the system.
         """
         self._reworded |= texts
-        self.words.size[list(texts)] += self._units_lost(str.split, texts)
 
     def _units_lost(self, split: Callable[[str], Sequence[str]], clips: Iterable[int]) -> Ints:
         pairs = (self._reworded.get(index, ("", "")) for index in clips)

@@ -1,7 +1,7 @@
 """What normalised text is counted in, besides words."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import compress, count
 from operator import not_
@@ -69,6 +69,11 @@ def mixed_units(text: str) -> list[str]:
     return units
 
 
+def mixed_sequence(text: str) -> Sequence[str]:
+    """Returns the `mixed_units`, as one string if each is a character, which is quicker to make and align."""
+    return characters(text) if only_character_units(text) else mixed_units(text)
+
+
 def spoken_words(text: str) -> int:
     """Counts a text's words.
 
@@ -79,17 +84,17 @@ def spoken_words(text: str) -> int:
 
 def mixed_slice(text: str, start: int, stop: int) -> str:
     """Returns the text of those mixed units, with its spacing."""
-    spans = _spans(text)[start:stop]
-    return text[spans[0][0] : spans[-1][1]] if spans else ""
+    units = _with_spaces(text)[start:stop]
+    return "".join(units).rstrip()
 
 
 @lru_cache(maxsize=2)
-def _spans(text: str) -> list[tuple[int, int]]:
-    """Returns where each mixed unit starts and ends.
+def _with_spaces(text: str) -> list[str]:
+    """Returns each mixed unit with the spaces after it.
 
     It is cached, since one long pair is sliced many times in a row.
     """
-    return [found.span() for found in _compiled(_MIXED_UNIT).finditer(text)]
+    return _compiled(rf"(?:[{_COMMON_LETTERS}]|{_MIXED_UNIT})\s*").findall(text)
 
 
 @cache

@@ -29,7 +29,7 @@ _CODE = re.compile(r"(?<!\d)\d++(?:-\d++){2,}")
 _LISTING_COMMA = re.compile(r",(?<=\d,)(?=\d)(?!\d{3}(?!\d))")
 _NEIGHBOURS = re.compile(rf"([1-9](?<![\d.,:/].)\d{{0,8}}+) (?={STARTS}([1-9]\d{{0,8}}+)(?!\d))")
 _QUOTE = re.compile("(?<![a-z])'|'(?![a-z])")
-_THAI_CLOCK = re.compile(r"(\d)[.:](\d\d) ?น(?= )")
+_THAI_CLOCK = re.compile(r"([0-9])[.:](\d\d) ?น(?= )")
 _LATIN_OR_DIGIT = frozenset(string.ascii_lowercase + string.digits)
 _LONGEST_NUMBER = 16
 _SHORTEST_CODE = 10
@@ -103,7 +103,8 @@ class InWords:
         for match in _NEIGHBOURS.finditer(line) if "," in text else ():
             if seam := self._seam(*match.groups()):
                 found.append(Shorthand(seam, frozenset([seam.replace(",", "")]), Notation.UNSURE))
-        return " ".join("".join([*parts, text[done:]]).replace("~", " ").split()), found
+        text = "".join([*parts, text[done:]]).replace("~", " ")
+        return " ".join(text.split()) if "  " in text else text.strip(), found
 
     def _prepared(self, line: str) -> str:
         """The line without its marks, and with a comma between numbers that would run together."""
@@ -111,7 +112,7 @@ class InWords:
             line = _NEIGHBOURS.sub(self._kept_apart, line)
         line = line.replace(STARTS, "")
         # The Thai mark of a time of day, "14.30 น.", is said inside the time.
-        return _THAI_CLOCK.sub(r"\1:\2", line) if "น " in line else line
+        return _THAI_CLOCK.sub(r"\1:\2", line) if "น " in line and ("." in line or ":" in line) else line
 
     def _kept_apart(self, match: re.Match[str]) -> str:
         return f"{match[0]}, " if self._seam(*match.groups()) else match[0]

@@ -95,7 +95,8 @@ _GROUP = re.compile("|".join(f"({letters})" for letters in _READINGS))
 _SUPPORTING_VOWELS = "", "u", "_"
 
 
-def spellings_of(latin: str, text: str) -> set[str]:
+@lru_cache(100_000)
+def spellings_of(latin: str, text: str) -> frozenset[str]:
     """Returns the parts of a text that spell those Latin letters in katakana or Hangul."""
     if "<" in (parted := text.translate(_SOUNDS)):
         parted = _BEFORE_SMALL_KANA.sub(_glide, parted)
@@ -114,10 +115,10 @@ def spellings_of(latin: str, text: str) -> set[str]:
             if sounds.startswith(sound, at)
         }
         if not reached:
-            return set()
+            return frozenset()
     letters = {offset: at for at, offset in enumerate(accumulate(map(len, parted.split("|"))))}
     whole = (span for span in reached if span[0] in letters and span[1] in letters)
-    return {text[letters[start] : letters[end]] for start, end in whole if not sounds.startswith(":", end)}
+    return frozenset(text[letters[a] : letters[b]] for a, b in whole if not sounds.startswith(":", b))
 
 
 @lru_cache(100_000)

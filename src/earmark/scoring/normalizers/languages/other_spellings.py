@@ -4,6 +4,7 @@ Japanese kanji match their own kana, never other kanji of the same sound: 橋 (b
 """
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import product
@@ -11,21 +12,21 @@ from pathlib import Path
 from typing import NamedTuple
 
 from earmark.scoring.normalizers.languages.loanwords import spellings_of
-from earmark.scoring.normalizers.languages.rules import FormsByKey
+from earmark.scoring.normalizers.languages.rules import rules_of
 from earmark.scoring.normalizers.languages.shorthand import Shorthand
 
 KANA_FILE = Path(__file__).with_name("ja-kana.txt")
 TO_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
 _LATIN = "a-zà-ž"
-_LATIN_PHRASE = re.compile(f"[{_LATIN}]+(?: [{_LATIN}]+){{0,3}}")
+_LATIN_PHRASE = re.compile(f"[{_LATIN}][{_LATIN}]*(?: [{_LATIN}]+){{0,3}}")
 _VARYING = re.compile(f"[{_LATIN}ๆ][{_LATIN}]*.?")
+_WITH_LATIN = "ja", "ko", "th"
 _LONGEST_ACRONYM = 5
 _LONGEST_NAME = 20
-_THAI_REPEAT = re.compile("([ก-ๅ็-๎]{2,10})ๆ")
-_KANJI = re.compile("[一-鿿]")
+_LONGEST_REPEATED = 10
+_MARGIN = 8
+_BEFORE = (-1).__add__
 _KATAKANA = re.compile("[ァ-ヶ][ァ-ヶー]+")
-_KATAKANA_LETTERS = frozenset(map(chr, TO_HIRAGANA))
-_HIRAGANA = frozenset(map(chr, TO_HIRAGANA.values()))
 _LONGEST_WORD = 4
 # Technical writing drops the last mark of a long loanword: コンピューター, コンピュータ.
 _LONG_LOANWORD = re.compile("([ァ-ヺー]{3,})ー(?![ァ-ヺ])")
@@ -37,47 +38,60 @@ class ComparedText(NamedTuple):
     letters: str
     """A stretch of it, without spaces."""
     errors: Sequence[int]
-    wrong: set[str]
-    """The places of the errors there, and the letters at and beside them."""
+    """The place there of each edit, in the same order as in the other text."""
     spaced: str
     """All of it with its spaces, which part Latin words."""
-
-    @property
-    def near_errors(self) -> str:
-        """The letters from a little before the first error to a little after the last."""
-        return self.letters[max(self.errors[0] - _LONGEST_WORD, 0) : self.errors[-1] + 2 * _LONGEST_WORD]
+    numbers: Sequence[Shorthand]
+    """What it had in digits."""
 
 
-def may_be_spelled_otherwise(language: str | None, own: str, other: str) -> bool:
-    """Tells quickly whether `other_spellings` may find anything in a normalised text."""
+def may_be_spelled_otherwise(language: str | None, ref: str, hyp: str) -> bool:
+    """Tells quickly whether `other_spellings` may find anything in either of two normalised texts."""
     if language not in ("ko", "th"):
         return language == "ja"
-    return any(own.count(part) != other.count(part) for part in _VARYING.findall(own))
+    return _VARYING.findall(ref) != _VARYING.findall(hyp)
 
 
-def other_spellings(
-    language: str | None, letter_names: FormsByKey, own: ComparedText, other: ComparedText
-) -> Iterator[Shorthand]:
-    """Yields the wrong parts of one text, each with the spellings that the other may have for it."""
-    if letter_names and not own.wrong.isdisjoint(letter_names):
-        for phrase, letters in _latin_phrases(own.spaced):
-            if letters in own.letters and not own.wrong.isdisjoint(letters):
-                yield from _acronyms(phrase, letter_names)
-                yield from _loanwords(phrase, own.letters, other) if language != "th" else ()
-    # The Thai mark repeats the word before it, and nothing shows where that begins.
-    for letters in _THAI_REPEAT.findall(own.letters) if "ๆ" in own.wrong else ():
-        words = (letters[at:] for at in range(len(letters) - 1))
-        yield from (Shorthand(f"{word}ๆ", frozenset([2 * word])) for word in words)
-    for word in _LONG_LOANWORD.findall(own.letters) if "ー" in own.wrong else ():
-        yield Shorthand(f"{word}ー", frozenset([word]))
-    if language == "ja" and not _HIRAGANA.isdisjoint(other.wrong):
-        yield from _in_hiragana(own.letters, own.wrong, other.letters)
+def other_spellings(language: str | None, own: ComparedText, other: ComparedText) -> list[Shorthand]:
+    """Returns the wrong parts of one text, each with the spellings that the other may have for it."""
+    text, found = own.letters, []
+    for phrase, letters in _latin_phrases(own.spaced) if language in _WITH_LATIN else ():
+        if (start := text.find(letters)) >= 0 and (opposite := _opposite(start, letters, own, other)):
+            found += _acronyms(language, phrase)
+            found += _loanwords(phrase, text, other.letters, opposite) if language != "th" else ()
+    if "ๆ" in text:
+        found += _repeats(own, other.letters)
+    if language == "ja":
+        found += _in_kana(own, other.letters)
+    return found
 
 
-def _acronyms(phrase: str, letter_names: FormsByKey) -> Iterator[Shorthand]:
-    for word in phrase.split():
-        if len(word) <= _LONGEST_ACRONYM and word.isascii():
-            yield Shorthand(word, frozenset(map("".join, product(*map(letter_names.__getitem__, word)))))
+def _opposite(start: int, letters: str, own: ComparedText, other: ComparedText) -> str:
+    """The other text where it differs from these letters, with a few more characters on each side."""
+    first = bisect_left(own.errors, start)
+    last = bisect_right(own.errors, own.letters.rfind(letters) + len(letters)) - 1
+    if first > last:
+        return ""
+    return other.letters[max(other.errors[first] - _MARGIN, 0) : other.errors[last] + _MARGIN]
+
+
+def _repeats(own: ComparedText, other: str) -> Iterator[Shorthand]:
+    """The Thai mark repeats the word before it, and nothing shows where that begins."""
+    end = 0
+    while (end := own.letters.find("ๆ", end + 1)) > 0:
+        for start in range(max(end - _LONGEST_REPEATED, 0), end - 1):
+            if 2 * (word := own.letters[start:end]) in other:
+                yield Shorthand(f"{word}ๆ", frozenset([2 * word]))
+
+
+@lru_cache(100_000)
+def _acronyms(language: str, phrase: str) -> list[Shorthand]:
+    names = rules_of(language).letter_names
+    return [
+        Shorthand(word, frozenset(map("".join, product(*map(names.__getitem__, word)))))
+        for word in phrase.split()
+        if len(word) <= _LONGEST_ACRONYM and word.isascii()
+    ]
 
 
 @lru_cache(maxsize=2)  # A long pair is looked at one stretch at a time.
@@ -85,26 +99,36 @@ def _latin_phrases(text: str) -> set[tuple[str, str]]:
     return {(phrase, phrase.replace(" ", "")) for phrase in _LATIN_PHRASE.findall(text)}
 
 
-def _loanwords(phrase: str, own: str, other: ComparedText) -> Iterator[Shorthand]:
+def _loanwords(phrase: str, own: str, other: str, opposite: str) -> Iterator[Shorthand]:
     """Yields each Latin word with its local spelling. A name that is written both ways is said once."""
-    words = [word for word in phrase.split() if len(word) > 2]
-    missing = [word for word in words if own.count(word) > other.letters.count(word)]
+    missing = [word for word in phrase.split() if len(word) > 2 and own.count(word) > other.count(word)]
     for word in missing:
-        yield Shorthand(word, frozenset(spellings_of(word, other.near_errors)))
+        if spellings := spellings_of(word, opposite):
+            yield Shorthand(word, spellings)
     letters = phrase.replace(" ", "")
     for local in spellings_of(phrase, own.partition(letters)[0][-_LONGEST_NAME:]) if missing else ():
         yield Shorthand(local + letters, frozenset([local]))
 
 
-def _in_hiragana(text: str, wrong: set[str], other: str) -> Iterator[Shorthand]:
-    found = []
-    for word in () if _KATAKANA_LETTERS.isdisjoint(wrong) else _KATAKANA.findall(text):
-        found.append((word, word.translate(TO_HIRAGANA)))
-    for kanji in _KANJI.findall("".join(wrong)):
-        start = -1
-        while (start := text.find(kanji, start + 1)) >= 0:
-            found += _opening_words(text[start : start + _LONGEST_WORD + 1])
-    return (Shorthand(word, frozenset([kana])) for word, kana in found if kana in other)
+def _in_kana(own: ComparedText, other: str) -> list[Shorthand]:
+    """Returns the wrong Japanese words that the other text has in hiragana, or without a long mark."""
+    text, found, has_katakana = own.letters, [], False
+    for at in {*own.errors, *map(_BEFORE, own.errors)}:
+        letter = text[at : at + 1]
+        if "一" <= letter <= "鿿":
+            found += _opening_words(text[at : at + _LONGEST_WORD + 1])
+        elif letter == "ー":
+            found += [(f"{word}ー", word) for word in _LONG_LOANWORD.findall(text)]
+        elif "ァ" <= letter <= "ヶ":
+            has_katakana = True
+    if has_katakana:
+        found += map(_with_hiragana, _KATAKANA.findall(text))
+    return [Shorthand(word, frozenset([kana])) for word, kana in found if kana in other] if found else []
+
+
+@lru_cache(100_000)
+def _with_hiragana(word: str) -> tuple[str, str]:
+    return word, word.translate(TO_HIRAGANA)
 
 
 @lru_cache(100_000)
