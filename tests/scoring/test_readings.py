@@ -114,6 +114,10 @@ es | antiincendios | antincendios
 ja | 子供の受付 | 子どもの受付 | こどもの受付
 ja | ギュッと | ぎゅっと
 ja | Googleのserver | グーグルのサーバー
+ja | TokyoとOsakaとHokkaidoのChiba | 東京と大阪と北海道の千葉
+ja | 良い天気 | いい天気
+th | ใช้ computer ที่ London | ใช้คอมพิวเตอร์ที่ลอนดอน
+th | download จาก Google Play | ดาวน์โหลดจากกูเกิลเพลย์
 ko | Netflix meeting에서 | 넷플릭스 미팅에서
 ko | 런던(London)에서 | 런던에서
 """
@@ -163,6 +167,11 @@ es | reemitir | remitir
 ja | 入る | 入れる
 ja | bill | ビール
 ja | desk | ディスク
+ja | Osaka | 京都
+ja | 良く | いく
+th | London | ลินดอน
+th | kong | คิง | ของ
+th | online | ออนไลท์
 ko | model | 모텔
 ko | 런던(Paris) | 런던
 """

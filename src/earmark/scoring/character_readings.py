@@ -3,6 +3,7 @@
 The hypothesis is respelled as the reference has it, so the reference's length stands.
 """
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
@@ -21,6 +22,7 @@ from earmark.scoring.units import characters
 _SETTLED = 48
 """So many matching characters in a row end a stretch. Half as many must hold the longest reading."""
 _WHOLE = 600
+_SEAM_OF_LATIN_WORDS = re.compile("\n(?<=[a-zà-ž]\n)\n*(?=[a-zà-ž])")
 
 
 def respelled_characters(language: AnyLanguage, ref: str, hyp: str, written: tuple[str, str]) -> str | None:
@@ -94,4 +96,4 @@ def _with_letters(ref: str, hyp: str, joins: Sequence[Join]) -> str:
         parts.append(hyp[done : c + bisect_right(hyp_gaps, c)])
         parts.append(ref[a + bisect_right(ref_gaps, a) : b + bisect_left(ref_gaps, b)])
         done = d + bisect_left(hyp_gaps, d)
-    return "".join([*parts, hyp[done:]])
+    return _SEAM_OF_LATIN_WORDS.sub(" ", "\n".join([*parts, hyp[done:]])).replace("\n", "")

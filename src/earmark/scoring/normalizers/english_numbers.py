@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
     fifteen sixteen seventeen eighteen nineteen""".split()
@@ -9,6 +10,7 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
 _VALUES = {word: value for value, word in enumerate(SMALL)} | {
     word: 20 + 10 * i for i, word in enumerate(_TENS)
 }
+_IN_FIGURES = {word: str(value) for word, value in _VALUES.items()}
 _SCALES = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12}
 _IRREGULAR = {"one": "first", "two": "second", "three": "third", "five": "fifth", "eight": "eighth"}
 _IRREGULAR |= {"nine": "ninth", "twelve": "twelfth"}
@@ -45,9 +47,8 @@ def digit_strings(words: Sequence[str], other: str = "") -> Iterator[tuple[int, 
     Likewise "20 one" is 21, which is what "I was twenty. One day" becomes, unless the `other` text, as it
     was written, has 21 in figures.
     """
-    parts = {
-        at: str(_VALUES.get(word, word)) for at, word in enumerate(words) if word in _VALUES or word.isdigit()
-    }
+    figures = list(map(_IN_FIGURES.get, words, words))
+    parts = dict(compress(enumerate(figures), map(str.isdigit, figures)))
     for start, digits in parts.items():
         if len(digits) > 1 and digits[-1] == "0" and start + 1 < len(words):
             nth = _SMALL_ORDINALS.get(words[start + 1])

@@ -1,6 +1,6 @@
-"""Finds where katakana or Hangul spells a word that others write in Latin letters: "server", 서버.
+"""Finds where katakana, Hangul or Thai spells a word that others write in Latin letters: "server", 서버.
 
-Both scripts are turned into one rough alphabet of sounds, in which each group of Latin letters has a few
+The scripts are turned into one rough alphabet of sounds, in which each group of Latin letters has a few
 readings. Every sound must agree, so a name that was misheard does not match.
 """
 
@@ -10,6 +10,7 @@ from functools import lru_cache
 from itertools import accumulate, product
 
 from earmark.scoring.normalizers.characters import without_accents
+from earmark.scoring.normalizers.languages.thai_sounds import thai_sounds
 from earmark.scoring.normalizers.memo import Memo
 
 # The sounds are Latin letters, with c for "ch", l for "l" and "r", N for "ng", æ for ㅐ, ə for ㅓ,
@@ -26,6 +27,9 @@ _JAMO_SOUNDS = {
 }
 _IRREGULAR_KANA = {"ti": "ci", "tu": "cu", "hu": "fu", "zi": "ji", "di": "ji", "du": "zu", "vu": "bu"}
 _BEFORE_SMALL_KANA = re.compile(r"(?:(?<=\|)(u)|[aiueo])\|<")
+
+_HEPBURN = {"([scj])h?(?=i)": r"\1", "(j|[sc](?=h))h?(?=[aou])": r"\1y", "ts": "c", "r": "l"}
+_DOUBLED = re.compile(r"(.)(?=\1)")
 
 _VOWEL, _CONSONANT = "[aeiouy]", "[^aeiouy]"
 _OPEN = f"(?={_CONSONANT}?[hlr]?{_VOWEL}|$)(?!ll|rr)"
@@ -48,6 +52,7 @@ _READINGS = {
     f"(?<={_VOWEL})r(?:e$|(?!{_VOWEL}|r))": "a a: ə - lu l_ le",
     f"(?<=..)e(?=[sd]?$)|(?<={_VOWEL}{_CONSONANT})e": "- e e: ə",
     f"^y(?={_VOWEL})": "y i",
+    "y(?=[aou])": "y i i: ai",
     f"a{_OPEN}": "a a: æ ə ya ei e e:",
     "a(?=l)|(?<=w)a": "a æ ə o o:",
     "a": "a æ ə ya",
@@ -91,16 +96,46 @@ _READINGS = {
     "dd?": "d do",
 }
 _GROUP = re.compile("|".join(f"({letters})" for letters in _READINGS))
-# Neither script can write most consonants without a vowel after them.
+# Neither katakana nor Hangul can write most consonants without a vowel after them.
 _SUPPORTING_VOWELS = "", "u", "_"
+_THAI = re.compile("[ก-ฮ]")
+_THAI_LACKS = str.maketrans("gz", "ks", ":_")
+# Thai needs no vowel to support a consonant, and does not blur an "a".
+_NOT_IN_THAI = re.compile(r"(?<=\b[kcsjtd])[ioy]\b|(?<=æ) ə")
+_ALSO_IN_THAI = {
+    **dict.fromkeys(["er", "ir", "ur", "or", "l"], "əl"),
+    **{"v": "w f fw", "sh": "c", "sch": "c", "tion": "can", "sion": "can", "ture": "jəl", "t": "d"},
+    **{"r": "l", "re": "l", "ar": "æl", "tt": "tt dt", "ss": "ss", "pp": "pp", "ff": "ff"},
+    **{"e": "i", "ey": "ii", "ew": "iu", "u": "iu", "y": "aii", "o": "-"},
+}
 
 
 @lru_cache(100_000)
 def spellings_of(latin: str, text: str) -> frozenset[str]:
-    """Returns the parts of a text that spell those Latin letters in katakana or Hangul."""
-    if "<" in (parted := text.translate(_SOUNDS)):
-        parted = _BEFORE_SMALL_KANA.sub(_glide, parted)
-    sounds, (first, *rest) = parted.replace("|", ""), _readings(latin)
+    """Returns the parts of a text that spell those Latin letters in katakana, Hangul or Thai."""
+    if _THAI.search(text):
+        readings = _readings(latin, in_thai=True)
+        return frozenset().union(*(_matches(readings, text, parted) for parted in thai_sounds(text)))
+    return _matches(_readings(latin), text, _parted(text))
+
+
+def is_romanized(latin: str, katakana: str) -> bool:
+    """Whether the letters are that Japanese name in Hepburn's spelling, with or without its long vowels."""
+    letters = without_accents(latin).replace("ou", "o")
+    for pattern, sound in _HEPBURN.items():
+        letters = re.sub(pattern, sound, letters)
+    return _DOUBLED.sub("", letters) == _DOUBLED.sub("", re.sub("[|:]", "", _parted(katakana)))
+
+
+def _parted(text: str) -> str:
+    """The sounds of some katakana or Hangul, with a bar before each character's."""
+    parted = text.translate(_SOUNDS)
+    return _BEFORE_SMALL_KANA.sub(_glide, parted) if "<" in parted else parted
+
+
+def _matches(readings: list[tuple[str, ...]], text: str, parted: str) -> frozenset[str]:
+    """The parts of a text that have one of each of the readings. `parted` is its sounds, between bars."""
+    sounds, (first, *rest) = parted.replace("|", ""), readings
     reached = set()
     for sound in first:
         start = -1
@@ -122,13 +157,17 @@ def spellings_of(latin: str, text: str) -> frozenset[str]:
 
 
 @lru_cache(100_000)
-def _readings(latin: str) -> list[tuple[str, ...]]:
+def _readings(latin: str, in_thai: bool = False) -> list[tuple[str, ...]]:
     """The sounds that each group of letters in some words may stand for."""
     readings, found = list(_READINGS.values()), []
     for word in without_accents(latin).split():
         for group in _GROUP.finditer(word):
-            sounds = [sound.strip("-") for sound in readings[(group.lastindex or 0) - 1].split()]
-            vowels = [""] if group[0][0] in "aeiouy" else _SUPPORTING_VOWELS
+            listed = readings[(group.lastindex or 0) - 1]
+            if in_thai:
+                listed = _NOT_IN_THAI.sub("", listed).translate(_THAI_LACKS)
+                listed += f" {_ALSO_IN_THAI.get(group[0], '')}"
+            sounds = {sound.strip("-") for sound in listed.split()}
+            vowels = [""] if in_thai or group[0][0] in "aeiouy" else _SUPPORTING_VOWELS
             found.append(tuple(map("".join, product(sounds, vowels))))
     return found or [()]
 

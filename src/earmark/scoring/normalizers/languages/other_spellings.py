@@ -7,15 +7,16 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import product
+from itertools import combinations, product
 from pathlib import Path
 from typing import NamedTuple
 
-from earmark.scoring.normalizers.languages.loanwords import spellings_of
+from earmark.scoring.normalizers.languages.loanwords import is_romanized, spellings_of
 from earmark.scoring.normalizers.languages.rules import rules_of
 from earmark.scoring.normalizers.languages.shorthand import Shorthand
 
 KANA_FILE = Path(__file__).with_name("ja-kana.txt")
+PLACES_FILE = KANA_FILE.with_name("ja-places.txt")
 TO_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
 _LATIN = "a-zà-ž"
 _LATIN_PHRASE = re.compile(f"[{_LATIN}][{_LATIN}]*(?: [{_LATIN}]+){{0,3}}")
@@ -26,6 +27,7 @@ _LONGEST_NAME = 20
 _LONGEST_REPEATED = 10
 _MARGIN = 8
 _BEFORE = (-1).__add__
+_KANJI_RUN = re.compile("[一-鿿]{2,12}")
 _KATAKANA = re.compile("[ァ-ヶ][ァ-ヶー]+")
 _LONGEST_WORD = 4
 # Technical writing drops the last mark of a long loanword: コンピューター, コンピュータ.
@@ -58,7 +60,7 @@ def other_spellings(language: str | None, own: ComparedText, other: ComparedText
     for phrase, letters in _latin_phrases(own.spaced) if language in _WITH_LATIN else ():
         if (start := text.find(letters)) >= 0 and (opposite := _opposite(start, letters, own, other)):
             found += _acronyms(language, phrase)
-            found += _loanwords(phrase, text, other.letters, opposite) if language != "th" else ()
+            found += _loanwords(phrase, text, other.letters, opposite)
     if "ๆ" in text:
         found += _repeats(own, other.letters)
     if language == "ja":
@@ -103,11 +105,24 @@ def _loanwords(phrase: str, own: str, other: str, opposite: str) -> Iterator[Sho
     """Yields each Latin word with its local spelling. A name that is written both ways is said once."""
     missing = [word for word in phrase.split() if len(word) > 2 and own.count(word) > other.count(word)]
     for word in missing:
-        if spellings := spellings_of(word, opposite):
+        if spellings := spellings_of(word, opposite) | _places_called(word, opposite):
             yield Shorthand(word, spellings)
     letters = phrase.replace(" ", "")
     for local in spellings_of(phrase, own.partition(letters)[0][-_LONGEST_NAME:]) if missing else ():
         yield Shorthand(local + letters, frozenset([local]))
+
+
+@lru_cache(100_000)
+def _places_called(latin: str, text: str) -> frozenset[str]:
+    """Returns the places that a text has in kanji, and whose names those Latin letters spell: 大阪, Osaka."""
+    runs = _KANJI_RUN.findall(text)
+    words = {run[start:end] for run in runs for start, end in combinations(range(len(run) + 1), 2)}
+    return frozenset(
+        word
+        for word in words
+        for name in _readings_in(PLACES_FILE).get(word, "").split()
+        if is_romanized(latin, name)
+    )
 
 
 def _in_kana(own: ComparedText, other: str) -> list[Shorthand]:
@@ -137,10 +152,10 @@ def _opening_words(text: str) -> list[tuple[str, str]]:
     return [
         (text[: end + 1], kana + text[end : end + 1])
         for end in range(1, min(_LONGEST_WORD, len(text)) + 1)
-        for kana in _kana().get(text[:end], "").split()
+        for kana in _readings_in(KANA_FILE).get(text[:end], "").split()
     ]
 
 
 @cache
-def _kana() -> dict[str, str]:
-    return dict(line.split(" ", 1) for line in KANA_FILE.read_text(encoding="utf-8").splitlines())
+def _readings_in(file: Path) -> dict[str, str]:
+    return dict(line.split(" ", 1) for line in file.read_text(encoding="utf-8").splitlines())
