@@ -11,6 +11,8 @@ from earmark.errors import InputError
 
 SPEECH = ["Good morning to you.", "20 came today.", "Well, let us start.", "That is fine."]
 SPOKEN = " ".join(SPEECH)
+ASS = "[Script Info]\nScriptType: v4.00+\n[V4+ Styles]\n[Events]\n"
+SHOWN = "Dialogue: 0,0:00:0{{at}}.00,0:00:0{{at}}.90,{look},,0,0,0,,{{text}}"
 
 
 def laid_out(line):
@@ -39,6 +41,15 @@ def said(reference, hypothesis, **flags):
         ("a.txt", laid_out("{name}\n{text}\n").replace("Ann Lee", "김철수").replace("Bo Kim", "이영희")),
         ("a.txt", laid_out("{name}. {text}").replace("Ann Lee", "Q").replace("Bo Kim", "A")),
         ("a.txt", laid_out("{text} (0.9{at})")),
+        ("a.txt", laid_out("{text} - {name}")),
+        ("a.txt", laid_out("0:0{at} {text} ({name})")),
+        ("a.txt", laid_out("Jump to this time.\n[00:0{at}] {name}: {text}")),
+        ("a.txt", laid_out("{name}: {text}") + "\nWords: 24"),
+        ("a.txt", "People:\nAnn, who leads\nRoom: Blue Hall\n" + laid_out("{name}: {text}")),
+        ("a.txt", f"A talk with Ann\n\n{SPOKEN}\n\nTyped by Bo"),
+        ("a.txt", laid_out("=== part {at} ===\n{text}")),
+        ("a.md", laid_out("## Part {at}\n\n{text}\n")),
+        ("a.ass", ASS + laid_out(SHOWN.format(look="Plain")) + "\n" + laid_out(SHOWN.format(look="Sign"))),
         ("a.json", json.dumps({"text": laid_out("Speaker {at}: {text}").replace("\n", " ")})),
         ("a.srt", laid_out("1\n0:00:0{at},000 --> 0:00:0{at},500\n{name}\n{text}\n")),
     ],
@@ -81,6 +92,9 @@ def test_marks_that_nobody_says_are_refused_though_both_sides_have_them(write, n
         ("And- we did.\nSo- we go.", "we did we go"),
         ("We begin.\nSales rose 5 points.\nCosts fell 3 points.", "we begin"),
         ("Yeah\nOkay\nRight\nYeah", "okay"),
+        ("Turn On Lights\n\nTurn Off Lights\n\nTurn On Fan", "turn off lights"),
+        ("Alexa, play jazz.\nAlexa, stop.\nAlexa, go on.", "play jazz stop go on"),
+        (f"Good day\n\n{SPOKEN}", f"good day {SPOKEN}"),
     ],
 )
 def test_speech_that_is_as_regular_stays(write, content, other):
@@ -93,6 +107,8 @@ def test_speech_that_is_as_regular_stays(write, content, other):
         "{at}.00s - {at}.50s: {name}: {text}",
         "({at}.00, {at}.50) {name}: {text}",
         "{at}.00 --> {at}.50\n{name}: {text}\n",
+        "2024-03-01 00:00:0{at}: {name}: {text}",
+        "00:00:0{at}-00:00:09，{name}：\n{text}",
         "AL\n\n{name}\n0 minutes {at} seconds0:0{at}\n{name} 0 minutes {at} seconds\n{text}",
     ],
 )

@@ -88,6 +88,18 @@ class SecondReading(NamedTuple):
     """What to tell the user if the other side bears this reading out."""
 
 
+def marks_reading(text: Text, mark: str, path: Path, line: int, options: ReadOptions) -> SecondReading:
+    """The second reading of a file less some marks, of which `mark` is the first."""
+    problem = f"has marks that the other side lacks, such as '{mark.strip().splitlines()[0][:40]}'."
+    return SecondReading(text, path, line, f"{problem} {marks_advice(options)}")
+
+
+def marks_advice(options: ReadOptions) -> str:
+    """Names the flags that settle whether marks were said."""
+    flag = options.flag("format")
+    return f"Add {flag} marked to leave out such marks, or {flag} text if they were said."
+
+
 @dataclass
 class Side:
     """The reference, or one system's hypotheses. Each text is the `reference` of a clip, on either side."""

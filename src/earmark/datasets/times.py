@@ -6,6 +6,9 @@ from earmark.transcript import Seconds
 
 CLOCK = r"(?:\d{1,3}:)?\d{1,3}:\d{1,2}(?:[.,]\d{1,9})?"
 
+DATE_OF_A_TIME = r"(?m)^(\[?)\d{4}[-/]\d\d[-/]\d\d[ T](?=\d\d:\d\d:\d\d)"
+"""How the lines of a log begin."""
+
 _CLOCK = re.compile(CLOCK)
 # `1,234` is left out: it may be a thousand or one.
 _SECONDS = re.compile(r"\+?(\d{1,9}(?:\.\d*|,\d\d?|,\d{4,})?|\.\d+)([eE][+-]?0?\d)?\s?s?")

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace as replace_field
 
-from earmark.datasets.dataset import SecondReading, Side, line_of
+from earmark.datasets.dataset import Side, line_of, marks_advice, marks_reading
 from earmark.datasets.input_file import InputFile
 from earmark.datasets.times import CLOCK
 from earmark.datasets.transcripts.speaker_labels import NUMBERED
@@ -73,19 +73,15 @@ def weigh_marks(found: Side, file: InputFile) -> None:
         return
     texts = [clip.reference for clip in found.clips[:_SAMPLE_ROWS]]
     marks = _marks(_paragraphs(texts))[1]
-    flag = file.options.flag("format")
-    fix = f"Add {flag} marked to leave out such marks, or {flag} text if they were said."
     if 2 * sum(bool(_NEVER_SAID.search(mark)) for mark in marks) > len(marks):
         problem = f"starts its lines with marks that no reader knows, such as '{marks[0][:40]}'."
-        raise InputError(f"{problem} {fix}", file.path, _line_of(marks[0], file))
+        raise InputError(f"{problem} {marks_advice(file.options)}", file.path, _line_of(marks[0], file))
     is_recording = found.is_whole_file(0) or found.are_segments
     if is_recording and (marks := marks or _stray_marks(plain(texts[0]))):
         second = Side(clips=found.clips)
         _drop_marks(second)
-        problem = f"has marks that the other side lacks, such as '{marks[0].splitlines()[0][:40]}'. {fix}"
-        reading = SecondReading(
-            " ".join(map(plain, second.texts)), file.path, _line_of(marks[0], file), problem
-        )
+        bare = " ".join(map(plain, second.texts))
+        reading = marks_reading(bare, marks[0], file.path, _line_of(marks[0], file), file.options)
         found.second_readings.setdefault(file.path, []).append(reading)
 
 

@@ -7,10 +7,13 @@ and take YouTube's word times for the start of a cue.
 import html
 import re
 import warnings
+from bisect import bisect
+from collections import Counter
+from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
 
-from earmark.datasets.dataset import Side
+from earmark.datasets.dataset import Side, line_of, marks_reading
 from earmark.datasets.input_file import InputFile
 from earmark.datasets.times import CLOCK, parse_seconds, with_padded_milliseconds
 from earmark.datasets.transcripts.cue_runs import unrolled, with_whole_words, without_highlights
@@ -57,12 +60,37 @@ def read_styled_subtitles(file: InputFile) -> Side:
         raise
     except Exception as error:  # Its parsers raise whatever a broken file happens to cause.
         raise InputError(f"cannot be read as subtitles ({error}).", path) from None
-    cues = []
+    cues: list[tuple[object, Caption]] = []
     for event in said:
         event.text = _ASS_HIGHLIGHT.sub(r"<u>\1</u>", event.text)
         cue = _cue(event.plaintext, event.start / 1000, event.end / 1000, is_shared=False)
-        cues.append(cue._replace(speaker=event.name.strip() or cue.speaker))
-    return transcript_of_cues(unrolled(list(without_highlights(cues)), has_word_times=False), file)
+        cues.append(((event.style, event.layer), cue._replace(speaker=event.name.strip() or cue.speaker)))
+
+    def read(own: Iterable[Caption]) -> Side:
+        return transcript_of_cues(unrolled(list(without_highlights(list(own))), has_word_times=False), file)
+
+    laid_over = _laid_over(cues)
+    beneath = read(cue for at, (_, cue) in enumerate(cues) if at not in laid_over)
+    if not laid_over or file.options.format == "marked":
+        return beneath
+    found, mark = read(cue for _, cue in cues), " ".join(cues[min(laid_over)][1].lines)
+    if file.options.format != "text":
+        reading = marks_reading(beneath.texts[0] or "", mark, path, line_of(mark, file.text), file.options)
+        found.second_readings.setdefault(path, []).append(reading)
+    return found
+
+
+def _laid_over(cues: list[tuple[object, Caption]]) -> set[int]:
+    """Which cues show during one of the commonest style and layer, as signs and translations do."""
+    counts = Counter(look for look, _ in cues)
+    usual = max(counts, key=counts.__getitem__, default=None)
+    spans = [(cue.start, cue.end) for look, cue in cues if look == usual]
+    return {
+        at
+        for at, (look, cue) in enumerate(cues)
+        if look != usual and any(cue.lines) and (before := bisect(spans, ((cue.start + cue.end) / 2,)))
+        if spans[before - 1][1] > (cue.start + cue.end) / 2
+    }
 
 
 def _cues(lines: list[str], path: Path) -> list[Caption]:

@@ -11,7 +11,7 @@ from xml.parsers import expat
 from earmark.datasets.columns import columns_of
 from earmark.datasets.dataset import Side
 from earmark.datasets.input_file import InputFile
-from earmark.datasets.transcripts.plain_text import read_meeting
+from earmark.datasets.transcripts.plain_text import read_speech
 from earmark.datasets.transcripts.rows import read_transcript_rows
 from earmark.datasets.transcripts.speaker_labels import is_name
 from earmark.errors import InputError
@@ -47,7 +47,7 @@ def read_docx(file: InputFile) -> Side:
         return found
     text = _FIRST_CELL.sub(lambda cell: f"{cell[1]}: " if is_name(cell[1]) else cell[0], text)
     text = text.replace(_CELL_END, "\n").replace(_CELL_BREAK, "\n")
-    return read_meeting(text, file) or Side.whole(path, text.strip())
+    return read_speech(text, file)
 
 
 def _headed_table(text: str, file: InputFile) -> Side | None:

@@ -2,7 +2,7 @@
 
 import re
 
-from earmark.datasets.times import CLOCK, with_padded_milliseconds
+from earmark.datasets.times import CLOCK, DATE_OF_A_TIME, with_padded_milliseconds
 
 TRANSCRIPTION = re.compile(r"(?i:trans[ck]ri|trascri|транскри|文字起こし|전사|기록|听录|转录)")
 """The word for it, in the notices of Teams and Meet."""
@@ -30,6 +30,7 @@ _MEET_ENDING = re.compile(
 
 def in_usual_form(text: str) -> str:
     """The text with its speakers and times written as most tools write them."""
+    text = re.sub(DATE_OF_A_TIME, r"\1", text)
     text = _IN_BRACKETS.sub(lambda label: f"{label[1]}{label[2].replace(':', ' ')}:", text)
     text = _SPEECHMATICS.sub(r"Speaker \1:", with_padded_milliseconds(text))
     # `Ann: 10:30` is an answer, unless such times count from the recording's start.

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from earmark.datasets.dataset import ReadOptions, Side, line_of, some
 from earmark.datasets.ids import settle_ids
 from earmark.datasets.input_file import InputFile
+from earmark.datasets.times import DATE_OF_A_TIME
+from earmark.datasets.transcripts.layout_lines import read_with_layout
 from earmark.datasets.transcripts.line_ids import (
     LONG_LIST,
     are_never_spoken,
@@ -40,7 +43,7 @@ def read_text_file(file: InputFile) -> Side:
         note = f"{path.name}: its first two numbers are taken as TIMIT's, and not as speech."
         return Side.whole(path, text[numbers.end() :].strip(), [note])
     if file.suffix in (".md", ".markdown"):
-        return _read_markdown(file)
+        return read_with_layout(lambda own: _read_markdown(own, file), text, file)
     if file.options.format == "marked":
         return read_turns(file)
     lines = _lines(file)
@@ -52,11 +55,17 @@ def read_text_file(file: InputFile) -> Side:
         text = re.sub(r"(?m)^(\S+) ", r"\1: ", text)
     elif rows := _rows_with_ids(lines, file):
         return rows
-    if found := read_meeting(text, file) or _without_otters_notice(file):
-        return found
-    found = read_prose(file)
-    found.plain_lines = lines
-    return found
+    return read_speech(text, file, lines)
+
+
+def read_speech(text: str, file: InputFile, lines: list[str] | None = None) -> Side:
+    """Reads one recording's text as a meeting, or else as prose, whose `lines` may pair one by one."""
+
+    def read(own: str) -> Side:
+        found = read_meeting(own, file) or _without_otters_notice(own, file)
+        return found or replace(Side.whole(file.path, own.strip()), plain_lines=lines)
+
+    return read_with_layout(read, text, file)
 
 
 def read_meeting(text: str, file: InputFile) -> Side | None:
@@ -76,7 +85,7 @@ def read_prose(file: InputFile) -> Side:
 
 def read_turns(file: InputFile) -> Side:
     """Reads a text that the user names as a meeting, with or without a title or marks, or as YouTube's."""
-    return read_meeting(file.text, file) or _without_otters_notice(file) or read_prose(file)
+    return read_speech(file.text, file)
 
 
 def read_utterance_lines(file: InputFile) -> Side:
@@ -130,10 +139,10 @@ def unclear_ids(doubt: str, path: Path | None, line: int, options: ReadOptions) 
     )
 
 
-def _without_otters_notice(file: InputFile) -> Side | None:
+def _without_otters_notice(text: str, file: InputFile) -> Side | None:
     """The speech of a text that ends with Otter's notice."""
     # Whisper invents these words too, alone or on a line of their own, but never after an empty line.
-    speech, notice, rest = file.text.rpartition(OTTER_NOTICE)
+    speech, notice, rest = text.rpartition(OTTER_NOTICE)
     is_apart = speech.endswith("\n\n")
     if not notice or rest.strip() or not (is_apart or speech.rpartition("\n")[2].strip()):
         return None
@@ -166,7 +175,12 @@ def _rows_with_ids(lines: list[str], file: InputFile) -> Side | None:
     is_labelled = are_marked and (len(set(ids)) < 0.9 * len(ids) or any(map(NUMBERED.fullmatch, ids[:30])))
     # In `A1 A2 A3`, the first word is no more an id than the others.
     starts = (re.sub(r"\d+", "9", " ".join(line.split(None, 2)[:2])).split() for line in lines)
-    if is_labelled or not look_like_ids(ids, file.path.stem) or all(len(set(own)) < 2 for own in starts):
+    if (
+        is_labelled
+        or re.match(DATE_OF_A_TIME, file.head[-1] if ids else "")
+        or not look_like_ids(ids, file.path.stem)
+        or all(len(set(own)) < 2 for own in starts)
+    ):
         return None
     found = read_id_lines(lines, file.path)
     found.notes += [f"{file.path.name}: line {title} is taken as a heading."] * has_title
@@ -188,9 +202,9 @@ def _refuse_unnamed_columns(file: InputFile) -> None:
     raise InputError(problem, file.path, line_of(head[0], file.text))
 
 
-def _read_markdown(file: InputFile) -> Side:
+def _read_markdown(written: str, file: InputFile) -> Side:
     """Reads the text without Markdown's marks. A first heading is a title, unless it opens a turn."""
-    body = re.sub(r"\A---\n[a-z_-]+:.*\n(?:.*\n)*?---\n", "", file.text)  # Front matter.
+    body = re.sub(r"\A---\n[a-z_-]+:.*\n(?:.*\n)*?---\n", "", written)  # Front matter.
     found = read_meeting(re.sub(_MARKDOWN, "", body), file)
     if found and isinstance(found.texts[0], Transcript):
         return found

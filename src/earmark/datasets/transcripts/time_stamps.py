@@ -12,7 +12,9 @@ from earmark.transcript import Seconds
 # The first is a timecode, which ends with a frame. `3:1` is a ratio or a score.
 _TIME = rf"(?:\d\d[:;]\d\d[:;]\d\d[:;]\d\d\b|(?![1-9]\d*:\d(?![\d:]|\.\d)){CLOCK})"
 _SPAN = rf"(?P<start>{_TIME})(?: ?[AP]M)?(?: ?(?:-->|[-–,~]) ?(?P<end>{_TIME}))?"
-_TIME_FIRST = re.compile(rf"[\[(]?{_SPAN}(?:\|[^\]]*(?=\]))?[\])]?(?:\s+[-–|]\s+|:?\s+|:?$|(?<=\.\d\d\]))")
+_TIME_FIRST = re.compile(
+    rf"[\[(]?{_SPAN}(?:\|[^\]]*(?=\]))?[\])]?(?:\s+[-–|]\s+|(?<=:\d\d:\d\d)，|:?\s+|:?$|(?<=\.\d\d\]))"
+)
 _SECONDS_FIRST = re.compile(
     r"(?=[\[(]|[\d.]+(?:s| ?--))[\[(]? ?(?P<start>\d+\.\d+)s? ?(?:-+>?|[–,]) ?(?P<end>\d+\.\d+)s?[\])]?:?\s*"
 )

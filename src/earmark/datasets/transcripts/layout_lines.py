@@ -1,0 +1,111 @@
+"""The parts of a plain text that are written as layout is, and not as speech: headers, banners and the like.
+
+They are left out only when the user names the format `marked`. Otherwise they make a second reading.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import pairwise
+
+from earmark.datasets.dataset import Side, marks_reading
+from earmark.datasets.input_file import InputFile
+from earmark.datasets.transcripts.speaker_labels import NUMBERED, split_label
+from earmark.errors import InputError
+
+_EDGE_LINES = 15
+_MOST_WORDS = 12
+_BANNER = r"(={2,}|-{3,}|\*{3,}|~{2,}) ?\w.*\1|#+ .*"
+_SENTENCE_END = r"[.?!…。？！।؟,，][\"'”’)」]*$"
+_TIME = r"\d:\d\d"
+# `Hello. - Ann`, `Hello (Ann)` or `Hello. Ann Lee`
+_CLOSING_NAME = r"(?:\s[-–—|~]+ ?|\t| \(|(?<=[.?!]) (?=[A-Z]))\w+(?: \w+){0,2}\)?$"
+
+
+def read_with_layout(read: Callable[[str], Side], text: str, file: InputFile) -> Side:
+    """Reads the text as it stands, with a second reading for each kind of layout that it may have."""
+    if file.options.format in ("text", "prose") or "\n" not in text.strip():
+        return read(text)
+    lines = [line.strip() for line in text.split("\n")]
+    kinds = [
+        marks for find in (_header, _footer, _banners, _above_stamps, _closings) if (marks := find(lines))
+    ]
+    if file.options.format == "marked":
+        return read(_without(text, {at: mark for marks in reversed(kinds) for at, mark in marks.items()}))
+    found = read(text)
+    for marks in kinds:
+        with suppress(InputError):  # What cannot be read is no reading.
+            second, first = read(_without(text, marks)).texts[0], min(marks)
+            reading = marks_reading(second or "", marks[first], file.path, first + 1, file.options)
+            found.second_readings.setdefault(file.path, []).append(reading)
+    return found
+
+
+def _without(text: str, marks: dict[int, str]) -> str:
+    """The text less its marks. Each is all or the end of the line at its index."""
+    return "\n".join(
+        line.rstrip().removesuffix(marks.get(at, "")) for at, line in enumerate(text.split("\n"))
+    )
+
+
+def _header(lines: list[str]) -> dict[int, str]:
+    return _edge(lines, range(len(lines)))
+
+
+def _footer(lines: list[str]) -> dict[int, str]:
+    return _edge(lines, range(len(lines))[::-1])
+
+
+def _edge(lines: list[str], inwards: range) -> dict[int, str]:
+    """The outermost fields, such as `Words: 24`, and paragraphs that have no sentence, turn or time."""
+    seen: dict[int, str] = {}
+    marks: dict[int, str] = {}
+    for at in inwards:
+        line = lines[at]
+        label, value = split_label(line)
+        is_worded = re.match("[a-z]+ ", value) or re.search(_SENTENCE_END, value)
+        is_turn = _is_speaker(label, lines) if label else False
+        is_field = label and value and not re.search(_TIME, label)
+        if (
+            is_worded
+            or is_turn
+            or len(value.split()) > _MOST_WORDS
+            or (not is_field and re.search(_TIME, line))
+        ):
+            return marks
+        if len(seen) > _EDGE_LINES:
+            break
+        if line:
+            seen[at] = line
+        if is_field or not line:
+            marks = dict(seen)
+    return {}  # A text with no sentence gives nothing to tell its layout from.
+
+
+def _is_speaker(label: str, lines: list[str]) -> bool:
+    """Whether the label is like `Speaker 1`, or another line has it too."""
+    return bool(NUMBERED.fullmatch(label)) or sum(f"{label}:" in line for line in lines) > 1
+
+
+def _banners(lines: list[str]) -> dict[int, str]:
+    return {at: line for at, line in enumerate(lines) if line[:1] in "=-*~#" and re.fullmatch(_BANNER, line)}
+
+
+def _above_stamps(lines: list[str]) -> dict[int, str]:
+    """The same line above all the times but one, such as a player's `Play from here`."""
+    filled = [at for at, line in enumerate(lines) if line]
+    above = [at for at, below in pairwise(filled) if ":" in lines[below] and re.search(_TIME, lines[below])]
+    for line, count in Counter(lines[at] for at in above).most_common(1):
+        if count > max(1, len(above) - 2):
+            return {at: line for at in above if lines[at] == line}
+    return {}
+
+
+def _closings(lines: list[str]) -> dict[int, str]:
+    """The names that end half of the lines, if they come back."""
+    closing, sample = re.compile(_CLOSING_NAME), list(filter(None, lines))[:20]
+    names = [name[0] for line in sample if (name := closing.search(line[-60:]))]
+    if 2 * len(names) < len(sample) or len(set(names)) == len(names):
+        return {}
+    return {at: name[0] for at, line in enumerate(lines) if (name := closing.search(line[-60:]))}
