@@ -42,6 +42,10 @@ def said(reference, hypothesis, **flags):
         ("a.txt", laid_out("{name}. {text}").replace("Ann Lee", "Q").replace("Bo Kim", "A")),
         ("a.txt", laid_out("{text} (0.9{at})")),
         ("a.txt", laid_out("{text} - {name}")),
+        ("a.txt", laid_out("[{at}00 - {at}90]: {text}")),
+        ("a.txt", f"[0 - 900]: {SPOKEN}"),
+        ("a.vtt", "WEBVTT\n\n" + laid_out("00:0{at}.000 --> 00:0{at}.500\n{text}\n") + "\nslide one"),
+        ("a.txt", laid_out("Lee, Ann (UK)\n\n{text}\n")),
         ("a.txt", laid_out("0:0{at} {text} ({name})")),
         ("a.txt", laid_out("Jump to this time.\n[00:0{at}] {name}: {text}")),
         ("a.txt", laid_out("{name}: {text}") + "\nWords: 24"),
@@ -129,6 +133,28 @@ def test_stamps_before_a_dash_go_on_after_the_first_minute(read):
         laid_out("{at}:00 - {name}\n  {text}\n  ACTION ITEM: Call - WATCH: https://a.b/c\n"), "a.txt"
     ).segments
     assert [(turn.start, turn.text) for turn in turns] == list(zip(range(0, 240, 60), SPEECH, strict=True))
+
+
+def test_cues_whose_clock_starts_again_are_read_in_the_order_that_the_user_names(write):
+    cues = [f"1\n00:0{at % 2}:00,000 --> 00:0{at % 2}:05,000\n{text}\n" for at, text in enumerate(SPEECH)]
+    file, by_time = write("a.srt", "\n".join(cues)), " ".join(SPEECH[::2] + SPEECH[1::2])
+    with pytest.raises(InputError, match=r"line 11: has times that start again.*untimed"):
+        said(file, SPOKEN)
+    assert said(file, SPOKEN, reference_format="untimed") == rough_words(SPOKEN)
+    assert said(file, by_time) == said(file, SPOKEN, reference_format="text") == rough_words(by_time)
+
+
+def test_a_cue_that_is_written_again_counts_once(read):
+    cues = laid_out("1\n00:00:0{at},000 --> 00:00:0{at},500\n{text}\n")
+    assert read(f"{cues}\n{cues}", "a.srt").text == SPOKEN
+
+
+@pytest.mark.parametrize("line", ['{{"text": "{text}"}}', '{{"id": {at}, "text": "{text}"}}'])
+def test_rows_can_be_one_recording(write, line):
+    rows, text = write("a.jsonl", laid_out(line)), write("b.txt", SPOKEN)
+    with pytest.raises(InputError, match="--whole-recordings"):
+        said(rows, text)
+    assert said(rows, text, whole_recordings=True) == rough_words(SPOKEN)
 
 
 def test_numbered_cues_need_no_empty_line_between(read):

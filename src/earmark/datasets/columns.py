@@ -14,7 +14,7 @@ _NAMES = {
     "파일 파일명 ファイル名 文件名",
     "text": f"text {_REFERENCES} sentence transcript "
     "transcription normalized_text target transkript transkription texte texto testo transcripción "
-    "transcrição текст 텍스트 전사 テキスト 文本",
+    "transcripcion transcrição текст 텍스트 전사 テキスト 文本",
     "hypothesis": "pred_text hypothesis hyp hypothesis_text hyp_text prediction predicted_text pred "
     "predicted asr_text asr_output recognized_text",
     "offset": "offset start start_time start_timestamp begin begin_time",

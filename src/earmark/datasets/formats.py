@@ -115,6 +115,7 @@ TEXT_LAYOUTS = (
     Format("meeting", "plain_text:read_turns"),
     Format("untitled", "plain_text:read_turns"),
     Format("youtube", "plain_text:read_turns"),
+    Format("untimed", "plain_text:read_text_file"),
     Format("marked", "plain_text:read_text_file"),
 )
 
@@ -172,8 +173,12 @@ def format_of(file: InputFile) -> Format:
         problem = f"Earmark does not read transcripts from {file.suffix}. Save it as .txt or .csv."
         raise InputError(problem, file.path)
     is_json_or_xml = file.suffix in (".json", ".jsonl", ".ndjson", ".xml")
-    # These two say how to take a doubt, whichever reader has it.
-    if named and named.name not in ("text", "marked") and not (named in TEXT_LAYOUTS and is_json_or_xml):
+    # These say how to take a doubt, whichever reader has it.
+    if (
+        named
+        and named.name not in ("text", "marked", "untimed")
+        and not (named in TEXT_LAYOUTS and is_json_or_xml)
+    ):
         return named
     for each in FORMATS:
         if each.signature and each.signature.fits(file):

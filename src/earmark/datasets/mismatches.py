@@ -79,7 +79,7 @@ def refuse_worse_reading(text: Text | None, readings: list[SecondReading], other
         # A side that stops early lacks words of every kind, so it must lack more of those in doubt.
         lacking = max(0, 1 - len(others) / len(second)) if 0 < len(second) < len(own) else 0
         gain = errors - distance(second, others, score_hint=errors)
-        if 2 * gain > (1 + lacking) * abs(len(own) - len(second)):
+        if gain > 0 and 2 * gain > (1 + lacking) * distance(own, second, score_hint=gain):
             raise InputError(reading.problem, reading.path, reading.line)
 
 

@@ -14,7 +14,12 @@ from earmark.datasets.folders import left_out
 from earmark.datasets.formats import read_transcripts
 from earmark.datasets.ids import default_id, locate, within_folders
 from earmark.datasets.mismatches import refuse_misread_ids, refuse_misread_lines, refuse_misread_texts
-from earmark.datasets.parts import in_common_parts, refuse_mixed_parts, rows_or_recording
+from earmark.datasets.parts import (
+    in_common_parts,
+    may_be_one_recording,
+    refuse_mixed_parts,
+    rows_or_recording,
+)
 from earmark.datasets.row_fields import working_time
 from earmark.datasets.sources import NamedSource, SideSource, read_source, read_systems
 from earmark.errors import InputError
@@ -209,7 +214,7 @@ def _hypothesis_targets(hypothesis: Side, reference: Side, notes: list[str]) -> 
     if len(hypothesis.clips) != len(reference.clips):
         counts = f"{len(reference.clips):,} in the reference, {len(hypothesis.clips):,} in the hypothesis"
         problem = f"Texts without ids pair by position, but their numbers differ: {counts}."
-        raise InputError(problem, hypothesis.source)
+        raise InputError(problem + _advice_to_join(hypothesis, reference), hypothesis.source)
     return list(range(len(reference.clips)))
 
 
@@ -232,7 +237,7 @@ def _targets(
         index = (rows or unknown)[0]
         examples = some([clip.id for clip in among.clips])
         problem = f"unknown id '{texts.clips[index].id}': no {kind} has it. The ids there are {examples}."
-        raise texts.error(problem, index)
+        raise texts.error(problem + _advice_to_join(texts, among), index)
     if rows:
         notes.append(
             f"No {kind} for these ids, which are left out: {some([texts.clips[i].id for i in rows])}."
@@ -240,6 +245,14 @@ def _targets(
     if texts.source and (strays := [texts.paths[index] for index in unknown if texts.is_whole_file(index)]):
         notes += left_out(strays, texts.source, f"as no {kind} has their name")
     return targets
+
+
+def _advice_to_join(*sides: Side) -> str:
+    """Names the flag that joins one side's rows, where it would."""
+    fits = all(side.paths for side in sides) and any(
+        may_be_one_recording(*two) for two in (sides, sides[::-1])
+    )
+    return " If the rows are parts of one recording, add --whole-recordings." if fits else ""
 
 
 def _refuse_whole_for_part(texts: Side, among: Side) -> None:

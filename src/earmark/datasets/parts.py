@@ -24,6 +24,9 @@ def in_common_parts(
     reference: Side, hypotheses: dict[str, Side], whole_recordings: bool
 ) -> tuple[Side, dict[str, Side]]:
     """Both sides, cut into the same clips."""
+    if whole_recordings:
+        reference = _joined(reference, *hypotheses.values())
+        hypotheses = {name: _joined(own, reference) for name, own in hypotheses.items()}
     if reference.plain_lines is None and not reference.are_segments:
         return reference, {name: _fitted(own, reference) for name, own in hypotheses.items()}
     cuts = [] if whole_recordings else _cuts(reference)
@@ -46,6 +49,20 @@ def in_common_parts(
     ):
         whole.notes.append("The files' lines do not answer one another, so each file is scored as one text.")
     return whole, {name: as_recording(own) for name, own in hypotheses.items()}
+
+
+def may_be_one_recording(rows: Side, other: Side) -> bool:
+    """Whether a file's rows have at most numbers or times for ids, and the other side is one file's text."""
+    if len(other.clips) != 1 or not other.is_whole_file(0) or rows.are_segments or not _is_list(rows):
+        return False
+    return not any(clip.audio or clip.recording or re.search(r"[^\d\WT]", clip.id) for clip in rows.clips)
+
+
+def _joined(rows: Side, *others: Side) -> Side:
+    """The rows as one text, in their order, if they may be one recording."""
+    if not rows.source or not all(may_be_one_recording(rows, other) for other in others):
+        return rows
+    return Side.whole(rows.source, " ".join(map(plain, rows.texts)), rows.notes)
 
 
 def refuse_mixed_parts(parts: Mapping[str, str]) -> None:

@@ -16,6 +16,7 @@ from earmark.datasets.input_file import InputFile
 from earmark.datasets.times import CLOCK
 from earmark.datasets.transcripts.speaker_labels import NUMBERED
 from earmark.errors import InputError
+from earmark.sound_tags import without_sound_tags
 from earmark.transcript import Text, Transcript, plain
 
 _SAMPLE_LETTERS = 20_000
@@ -31,8 +32,6 @@ _PIECE = (
     r"|[A-Z][A-Z. ]{0,30}[.)](?= )|[A-Z][a-z]+ [A-Z][a-z]+\b))"
 )
 _NEVER_SAID = re.compile(rf"\d:\d\d:\d\d|\d\.\d+s\b|^\W*(?i:{NUMBERED.pattern})\b")
-# These are for the normaliser to drop.
-_TAGS = re.compile(r"\[[^\[\]]*\]|<[^<>\s:]*>")
 _FIELD = r"(?:file ?(?:name)?|audio|source|title|date|duration|model|(?:detected )?language|words|\w+ time): "
 _HEADING = (
     r"(?i)\s*(?:(?:.*\n){1,12}?[-=_|][-=_|: ]{4,}\n"
@@ -46,7 +45,7 @@ _FOOTER = (
 _IN_A_LINE = (
     rf"(?m)[({{<](?:{CLOCK}|https?://[^\s)]+|Transcribed by [^()]+)[)}}>]|\b\d\d?:\d\d:\d\d(?:[.,]\d+)?\b"
     r"|(?:(?:[|(]|, (?=\w+=)) ?(?:\w+[:=] ?)?\d+\.\d+s?\)? *)+$"
-    rf"|\b(?i:{NUMBERED.pattern}):"
+    rf"|\b(?i:{NUMBERED.pattern}):|\[[^\[\]]*\w[^\[\]]*\]"
 )
 
 
@@ -121,8 +120,8 @@ def _without(text: Text | None, shapes: tuple[str, ...]) -> Text | None:
 
 def _stray_marks(text: str) -> list[str]:
     """A heading, a footer, and the times, scores, labels and addresses that stand anywhere in a line."""
-    sample = _TAGS.sub("", text[:_SAMPLE_LETTERS])
-    inner = re.findall(_IN_A_LINE, sample) if any(map(sample.__contains__, "({<|=:")) else []
+    sample = without_sound_tags(text[:_SAMPLE_LETTERS])
+    inner = re.findall(_IN_A_LINE, sample) if any(map(sample.__contains__, "[({<|=:")) else []
     return list(filter(None, map(str.strip, [*_edges(text), *inner])))
 
 
@@ -170,7 +169,7 @@ def _marks(paragraphs: list[list[str]]) -> tuple[tuple[str, ...], list[str]]:
 
 def _may_be_speech(marks: list[str], shapes: tuple[str, ...]) -> bool:
     """Whether they are only tags, or are words that do not come back as names do, such as `Sales rose 5`."""
-    if not any(re.search(r"\w", _TAGS.sub("", mark)) for mark in marks):
+    if not any(re.search(r"\w", without_sound_tags(mark)) for mark in marks):
         return True
     if "name" not in shapes or re.search(r"[(\[<{【:=]", "".join(shapes)):
         return False

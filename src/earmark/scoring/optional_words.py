@@ -14,8 +14,8 @@ import numpy as np
 
 from earmark.scoring.alignment import edits
 from earmark.scoring.normalizers.english_numbers import NUMBER_WORDS
-from earmark.scoring.normalizers.sound_tags import without_sound_tags
 from earmark.scoring.normalizers.word_sums import as_lines, batches, word_sums
+from earmark.sound_tags import without_sound_tags
 from earmark.transcript import Choice, Lattice, Transcript, first_reading
 
 LONGEST_REPEAT = 3

@@ -13,14 +13,14 @@ from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
 
-from earmark.datasets.dataset import Side, line_of, marks_reading
+from earmark.datasets.dataset import SecondReading, Side, line_of, marks_reading
 from earmark.datasets.input_file import InputFile
 from earmark.datasets.times import CLOCK, parse_seconds, with_padded_milliseconds
 from earmark.datasets.transcripts.cue_runs import unrolled, with_whole_words, without_highlights
 from earmark.datasets.transcripts.cues import Caption, transcript_of_cues
 from earmark.datasets.transcripts.vendors.whisper_cpp import SPEAKER_MARK
 from earmark.errors import InputError
-from earmark.transcript import Seconds, Word
+from earmark.transcript import Seconds, Word, plain
 
 _TIMING = re.compile(rf"[ \t]*({CLOCK})[ \t]*--?>[ \t]*((?>{CLOCK}))(?!:\d)")
 _SBV_TIMING = re.compile(r"(?m)^(\d+:\d\d:\d\d\.\d+),(\d+:\d\d:\d\d\.\d+) *$")
@@ -40,11 +40,44 @@ def read_captions(file: InputFile) -> Side:
     """Reads SRT, WebVTT or SBV as one recording."""
     path = file.path
     text = _SBV_TIMING.sub(r"\1 --> \2", with_padded_milliseconds(file.text))
-    cues = _cues(text.split("\n"), path)
+    cues, strays = _cues(text.split("\n"), path, with_strays=file.options.format != "marked")
     if not cues and text.strip() and not text.lstrip().startswith("WEBVTT"):
         raise InputError("has no cue times such as `00:00:01,000 --> 00:00:02,000`.", path)
-    cues = sorted(without_highlights(with_whole_words(cues)), key=lambda cue: cue.start)
-    return transcript_of_cues(unrolled(cues, bool(_WORD_TIME.search(text))), file)
+    cues = _runs(cues)
+
+    def read(own: list[Caption]) -> Side:
+        return transcript_of_cues(unrolled(own, bool(_WORD_TIME.search(text))), file)
+
+    if file.options.format == "untimed":
+        found = read(cues)
+        return Side.whole(path, plain(found.texts[0]), found.notes)
+    found = read(_in_order(cues))
+    # Cues may be listed speaker by speaker, or come from parts that each have a clock of their own.
+    restart = next((cue for before, cue in pairwise(cues) if 2 * cue.start < before.start), None)
+    if restart and file.options.format != "text":
+        flag, line = file.options.flag("format"), line_of(restart.lines[0], text)
+        problem = "has times that start again, and the other side follows the order of its lines."
+        fix = f"Add {flag} untimed to read it in that order, or {flag} text to follow its times."
+        reading = SecondReading(plain(read(cues).texts[0]), path, line, f"{problem} {fix}")
+        found.second_readings.setdefault(path, []).append(reading)
+    if strays and file.options.format != "text":
+        bare = plain(read(_in_order(_runs(_cues(text.split("\n"), path, with_strays=False)[0]))).texts[0])
+        reading = marks_reading(bare, strays[0], path, line_of(strays[0], text), file.options)
+        found.second_readings.setdefault(path, []).append(reading)
+    return found
+
+
+def _runs(cues: list[Caption]) -> list[Caption]:
+    return list(without_highlights(with_whole_words(cues)))
+
+
+def _in_order(cues: list[Caption]) -> list[Caption]:
+    """The cues by time. One that a live tool wrote again, with the same times and voice, comes once."""
+    once = {
+        (cue.start, cue.end, cue.speaker, *cue.lines, -1 if cue.start < cue.end else at): cue
+        for at, cue in enumerate(cues)
+    }
+    return sorted(once.values(), key=lambda cue: cue.start)
 
 
 def read_styled_subtitles(file: InputFile) -> Side:
@@ -93,7 +126,8 @@ def _laid_over(cues: list[tuple[object, Caption]]) -> set[int]:
     }
 
 
-def _cues(lines: list[str], path: Path) -> list[Caption]:
+def _cues(lines: list[str], path: Path, with_strays: bool) -> tuple[list[Caption], list[str]]:
+    """The cues, and with them, if asked, the strays: text that an empty line parts from the cue above."""
     timings = []
     in_note = False
     for index, line in enumerate(lines):
@@ -107,14 +141,18 @@ def _cues(lines: list[str], path: Path) -> list[Caption]:
     numbered = bool(timings) and "".join(lines[: timings[0][0]]).strip()[-1:].isdigit()
     is_srt = numbered and not "".join(lines[:5]).lstrip().startswith("WEBVTT")
     cues: list[Caption] = []
+    strays: list[str] = []
     for (index, start, end), (following, _, _) in pairwise([*timings, (len(lines), 0.0, 0.0)]):
         body = lines[index + 1 : following]
-        raw = _payload(_without_next_name(body, is_srt, numbered) if following < len(lines) else body, is_srt)
+        blocks = _blocks(
+            _without_next_name(body, is_srt, numbered) if following < len(lines) else body, is_srt
+        )
         if is_srt and _UNTIMED_CUE.search("\n".join(body).rstrip()):
             raise InputError("is followed by a numbered cue that has no times.", path, index + 1)
-        voices = _by_voice(raw)
+        strays += filter(str.strip, blocks[1:] if with_strays else ())
+        voices = _by_voice("\n".join(blocks if with_strays else blocks[:1]))
         cues += (_cue(each, start, max(start, end), len(voices) > 1) for each in voices)
-    return cues
+    return cues, strays
 
 
 def _by_voice(payload: str) -> list[str]:
@@ -161,7 +199,7 @@ def _without_next_name(body: list[str], is_srt: bool, numbered: bool) -> list[st
     return body[:-1] if is_name else body
 
 
-def _payload(body: list[str], is_srt: bool) -> str:
+def _blocks(body: list[str], is_srt: bool) -> list[str]:
     first, *others = "\n".join(body).split("\n\n")
     blocks = [first.rstrip("\n"), *(block.strip("\n") for block in others)]
-    return "\n".join(b for i, b in enumerate(blocks) if b and (is_srt or not i or not _NOT_A_CUE.match(b)))
+    return [b for i, b in enumerate(blocks) if b and (is_srt or not i or not _NOT_A_CUE.match(b))]

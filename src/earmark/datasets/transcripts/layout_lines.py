@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from earmark.datasets.dataset import Side, marks_reading
 from earmark.datasets.input_file import InputFile
-from earmark.datasets.transcripts.speaker_labels import NUMBERED, split_label
+from earmark.datasets.transcripts.speaker_labels import NUMBERED, is_name, split_label
 from earmark.errors import InputError
 
 _EDGE_LINES = 15
@@ -20,7 +20,7 @@ _BANNER = r"(={2,}|-{3,}|\*{3,}|~{2,}) ?\w.*\1|#+ .*"
 _SENTENCE_END = r"[.?!…。？！।؟,，][\"'”’)」]*$"
 _TIME = r"\d:\d\d"
 # `Hello. - Ann`, `Hello (Ann)` or `Hello. Ann Lee`
-_CLOSING_NAME = r"(?:\s[-–—|~]+ ?|\t| \(|(?<=[.?!]) (?=[A-Z]))\w+(?: \w+){0,2}\)?$"
+_CLOSING_NAME = r"(?:\s[-–—|~]+ ?|\t| \(|(?<=[.?!]) (?=[A-Z]))(?![a-z]+\b)\w+(?: \w+){0,2}\)?$"
 
 
 def read_with_layout(read: Callable[[str], Side], text: str, file: InputFile) -> Side:
@@ -29,7 +29,9 @@ def read_with_layout(read: Callable[[str], Side], text: str, file: InputFile) ->
         return read(text)
     lines = [line.strip() for line in text.split("\n")]
     kinds = [
-        marks for find in (_header, _footer, _banners, _above_stamps, _closings) if (marks := find(lines))
+        marks
+        for find in (_header, _footer, _banners, _above_stamps, _names, _closings)
+        if (marks := find(lines))
     ]
     if file.options.format == "marked":
         return read(_without(text, {at: mark for marks in reversed(kinds) for at, mark in marks.items()}))
@@ -54,7 +56,11 @@ def _header(lines: list[str]) -> dict[int, str]:
 
 
 def _footer(lines: list[str]) -> dict[int, str]:
-    return _edge(lines, range(len(lines))[::-1])
+    """The bottom edge. Below a speaker's name, only its fields are not speech."""
+    marks = _edge(lines, range(len(lines))[::-1])
+    above = next(filter(None, lines[: min(marks, default=0)][::-1]), "")
+    is_speech = is_name(above.removesuffix(":")) and not re.search(_SENTENCE_END, above)
+    return {at: line for at, line in marks.items() if not is_speech or split_label(line)[0]}
 
 
 def _edge(lines: list[str], inwards: range) -> dict[int, str]:
@@ -65,7 +71,7 @@ def _edge(lines: list[str], inwards: range) -> dict[int, str]:
         line = lines[at]
         label, value = split_label(line)
         is_worded = re.match("[a-z]+ ", value) or re.search(_SENTENCE_END, value)
-        is_turn = _is_speaker(label, lines) if label else False
+        is_turn = _is_speaker(label, lines) if label else line[:1].isalpha() and lines.count(line) > 1
         is_field = label and value and not re.search(_TIME, label)
         if (
             is_worded
@@ -102,9 +108,21 @@ def _above_stamps(lines: list[str]) -> dict[int, str]:
     return {}
 
 
+def _names(lines: list[str]) -> dict[int, str]:
+    """The names that have a line to themselves, if one of several words comes back."""
+    counts = Counter(line for line in lines if line[:1].isupper() and len(line) < 60 and ":" not in line)
+    names = {
+        line
+        for line, count in counts.items()
+        if (count > 1 or " " in line) and not re.search(_SENTENCE_END, line) and is_name(line)
+    }
+    recur = any(counts[name] > 1 and " " in name for name in names)
+    return {at: line for at, line in enumerate(lines) if line in names} if recur else {}
+
+
 def _closings(lines: list[str]) -> dict[int, str]:
     """The names that end half of the lines, if they come back."""
-    closing, sample = re.compile(_CLOSING_NAME), list(filter(None, lines))[:20]
+    closing, sample = re.compile(_CLOSING_NAME), list(dict.fromkeys(filter(None, lines[:60])))
     names = [name[0] for line in sample if (name := closing.search(line[-60:]))]
     if 2 * len(names) < len(sample) or len(set(names)) == len(names):
         return {}

@@ -23,7 +23,7 @@ from earmark.scoring.normalizers.languages.shorthand import Shorthand
 from earmark.scoring.normalizers.languages.spelling import respeller, with_atomic_letters
 from earmark.scoring.normalizers.memo import Memo, TwoPassRules
 from earmark.scoring.normalizers.scripts import SCRIPTS, is_character_scored
-from earmark.scoring.normalizers.sound_tags import may_be_in_tag, without_sound_tags
+from earmark.sound_tags import may_be_in_tag, without_sound_tags
 
 if TYPE_CHECKING:
     from earmark.scoring.normalizers.languages.in_words import InWords

@@ -12,7 +12,7 @@ from earmark.scoring.normalizers.characters import (
 )
 from earmark.scoring.normalizers.english_notation import read_notation
 from earmark.scoring.normalizers.memo import CONTINUES, STARTS, STRETCH, Memo, TwoPassRules
-from earmark.scoring.normalizers.sound_tags import OPENING_MARKS, without_sound_tags
+from earmark.sound_tags import OPENING_MARKS, without_sound_tags
 
 _UNDECIDED = "\x1d"
 """Marks a word that its neighbours settle, such as 's."""
