@@ -34,6 +34,22 @@ def test_a_number_knows_all_its_words_and_a_filler_belongs_to_nothing(normalizer
     ]
 
 
+@pytest.mark.parametrize(
+    ("text", "parts", "language"),
+    [
+        ("Pay $1.75 for the e-mail.", "Pay $1 .75 for the e -mail.", "en"),
+        ("Pay $1 .75 for it.", "Pay $1 .75 for it.", "en"),
+        ("你好世界 OK", "你好 世 界 OK", "zh"),
+    ],
+)
+def test_timed_parts_of_a_word_are_spaced_as_the_text_has_them(text, parts, language):
+    segments = (Segment("Well", 0, 0), *spoken(parts).segments, Segment("so", 9, 10))
+    source = Transcript(f"Well {text} so", segments)
+    tokens = linked(source, language, split=mixed_units)
+    assert tokens.spelling(0, len(tokens.texts)) == f"Well {text} so"
+    assert tokens.spelling(1, len(tokens.texts) - 1) == text
+
+
 def test_times_are_the_words_own():
     tokens = linked(spoken("Well, um, pay twenty five now, don't"))
     assert tokens.spans[:4].tolist() == [[0, 0.5], [2, 2.5], [3, 4.5], [5, 5.5]]

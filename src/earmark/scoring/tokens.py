@@ -40,6 +40,7 @@ class Tokens:
     """The normalised tokens of one text, each linked to the written words that it came from."""
 
     texts: Sequence[str]
+    source_text: str
     segments: Sequence[AnySegment]
     """The source's turns. Plain text is one."""
     written: Sequence[str]
@@ -52,7 +53,18 @@ class Tokens:
 
     def spelling(self, start: int, stop: int) -> str:
         """Returns those tokens as their source wrote them."""
-        return " ".join(self.written[self.first[start] : self.stop[stop - 1]]) if start < stop else ""
+        if start >= stop:
+            return ""
+        return "".join(self._spaced[self.first[start] : self.stop[stop - 1]]).strip()
+
+    @cached_property
+    def _spaced(self) -> list[str]:
+        """Each word, after a space if the source's text has one there. Whisper times `$1` and `.75` apart."""
+        whole = self.source_text.split()
+        is_new = np.isin(_lengths_before(list(map(characters, self.written)))[:-1], _lengths_before(whole))
+        return [
+            " " * new + word if word else "" for word, new in zip(self.written, is_new.tolist(), strict=True)
+        ]
 
     def source(self, index: int) -> Sequence[AnyWord]:
         """Returns the words that one token came from, with their times, tags and readings."""
@@ -115,7 +127,8 @@ def link_tokens(
     segments = transcript.segments or (Segment(transcript.text, None, None),)
     written, turns = written_words(segments)
     if written == tokens:
-        return Tokens(tokens, segments, written, turns, np.arange(len(written)), np.arange(len(written)) + 1)
+        first = np.arange(len(written))
+        return Tokens(tokens, transcript.text, segments, written, turns, first, first + 1)
     cuts = _cuts(written, tokens, normalize_all)
     if count_errors and len(segments) > 1:
         turn_starts = [
@@ -128,7 +141,8 @@ def link_tokens(
     stop = cuts[0][np.searchsorted(cuts[1], edges[1:], side="left")]
     # A token with no word of its own, as from a reading that adds words, goes with its neighbour.
     first = np.minimum(first, len(written) - 1).clip(0)
-    return Tokens(tokens, segments, written, turns, first, np.maximum(stop, first + bool(written)))
+    stop = np.maximum(stop, first + bool(written))
+    return Tokens(tokens, transcript.text, segments, written, turns, first, stop)
 
 
 def written_words(segments: Sequence[AnySegment]) -> tuple[list[str], Ints]:
