@@ -64,11 +64,12 @@ class StepSkipped(EarmarkError):
     """A step was not tried because its cost could exceed the spend cap."""
 
 
-def did_you_mean(typed: str, known: Iterable[str]) -> str:
-    """Returns a sentence that offers the nearest known name, or lists them all."""
+def did_you_mean(typed: str, known: Iterable[str], otherwise: str = "") -> str:
+    """Returns a sentence that offers the nearest known name, or else `otherwise` or a list of them all."""
     names = list(known)
-    nearest = get_close_matches(typed.lower(), names, n=1)
-    return f"Did you mean '{nearest[0]}'?" if nearest else f"Choose from: {', '.join(names) or '(none)'}."
+    if nearest := get_close_matches(typed.lower(), names, n=1):
+        return f"Did you mean '{nearest[0]}'?"
+    return otherwise or f"Choose from: {', '.join(names) or '(none)'}."
 
 
 @contextmanager

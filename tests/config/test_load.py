@@ -34,6 +34,10 @@ def test_paths_in_a_file_count_from_its_folder_and_systems_are_picked_by_name():
     ("text", "message"),
     [
         ("scoring:\n  normaliser: basic", "Did you mean 'scoring.normalizer'"),
+        ("max_spent: 2", "Did you mean 'execution.max_spend'"),
+        ("zzz: 1", r"'zzz' in the configuration. See docs/configuration.md for the keys.$"),
+        ("scoring: {zzz: 1}", r"in the configuration. See docs/configuration.md for the keys.$"),
+        ("engine: {zzzzzzzzzzzzzzzz: 1}", r"in the configuration. See docs/configuration.md for the keys.$"),
         ("sytems: [a]", "Did you mean 'systems'"),
         ("normalizer: basic", "Did you mean 'scoring.normalizer'"),
         ("scoring: basic", "is a section"),

@@ -6,6 +6,8 @@ from typing import Any
 
 from msgspec import Meta, Struct
 
+WHERE_KEYS_ARE_LISTED = "See docs/configuration.md for the keys."
+
 
 class ConfigSection(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """The base of each group of settings. It refuses unknown keys."""

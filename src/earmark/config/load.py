@@ -4,6 +4,7 @@ import math
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -12,6 +13,7 @@ import msgspec
 
 from earmark.config.conditions import with_noise_paths
 from earmark.config.diarisation import RUNNING_DIARISERS
+from earmark.config.fields import WHERE_KEYS_ARE_LISTED
 from earmark.config.nemo import translate_nemo
 from earmark.config.schema import Config, Setting, all_settings, settings_of
 from earmark.config.sets import spelled_out
@@ -47,7 +49,8 @@ def load_config(
     known = settings_of(command) | {"inputs": all_settings()["inputs"]}
     for name, value in settings.items():
         if name not in known:
-            raise InputError(f"{command} has no setting '{name}'. {did_you_mean(name, known)}")
+            hint = did_you_mean(name, known, f"`earmark {command} --help` lists them.")
+            raise InputError(f"{command} has no setting '{name}'. {hint}")
         if value is not None and not (known[name].is_list and value in ([], ())):
             given = _coerced(known[name], value)
             values[known[name].key] = _named(given, values.get("systems", [])) if name == "systems" else given
@@ -178,12 +181,18 @@ def _flatten(tree: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]
         elif isinstance(value, dict) and (value or is_section):
             yield from _flatten(value, f"{key}.")
         elif not is_section:
-            same_name = [each.key for each in known.values() if each.name == key.rpartition(".")[2]]
-            hint = f"Did you mean '{same_name[0]}'?" if same_name else did_you_mean(key, known)
-            raise InputError(f"unknown key '{key}' in the configuration. {hint}")
+            raise InputError(f"unknown key '{key}' in the configuration. {_keys_like(key)}")
         elif value is not None:
             inside = ", ".join(each for each in known if each.startswith(f"{key}."))
             raise InputError(f"'{key}' is a section of the configuration. Set one of: {inside}.")
+
+
+def _keys_like(key: str) -> str:
+    """Offers the keys with the nearest name, in any section, and says where the rest are listed."""
+    settings = all_settings().values()
+    nearest = get_close_matches(key.rpartition(".")[2].lower(), [each.name for each in settings], n=1)
+    keys = " or ".join(f"'{each.key}'" for each in settings if each.name in nearest)
+    return f"Did you mean {keys}? {WHERE_KEYS_ARE_LISTED}" if keys else WHERE_KEYS_ARE_LISTED
 
 
 def _coerced(setting: Setting, value: Any) -> Any:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from earmark.config.fields import WHERE_KEYS_ARE_LISTED
 from earmark.errors import InputError, did_you_mean
 
 NEMO_SECTIONS = ("env", "writer", "engine", "analyst")
@@ -62,7 +63,8 @@ def translate_nemo(tree: dict[str, Any]) -> dict[str, Any]:
         if not _METADATA.fullmatch(key):
             near = [f"{key.rpartition('.')[0]}.{last}" for last in ("enable", "slot", "save_wer_per_class")]
             known = near if key.startswith("analyst.metadata.") else [*_DEFAULTS, *_UNUSED]
-            raise InputError(f"unknown key '{key}' in the configuration. {did_you_mean(key, known)}")
+            hint = did_you_mean(key, known, WHERE_KEYS_ARE_LISTED)
+            raise InputError(f"unknown key '{key}' in the configuration. {hint}")
     nemo = _DEFAULTS | given
     translated = {
         "inputs": nemo["engine.test_ds.manifest_filepath"],
