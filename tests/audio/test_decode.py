@@ -62,6 +62,14 @@ def test_a_video_without_sound_and_a_recording_of_no_length_are_named(tmp_path):
         decode_whole(Path("zero.wav"))
 
 
+@pytest.mark.parametrize("suffix", ["ul", "al", "sw", "uw", "sb", "ub", "ulaw", "pcm", "raw"])
+def test_raw_samples_are_not_heard_at_a_guessed_rate(tmp_path, suffix):
+    path = tmp_path / f"call.{suffix}"
+    path.write_bytes(bytes(range(100, 140)) * 400)
+    with pytest.raises(InputError, match="Raw samples need a header"):
+        decode_whole(path)
+
+
 def test_a_recording_past_the_limit_is_refused_from_its_header(monkeypatch):
     monkeypatch.setattr(decode, "MAX_HOURS", 1 / 3600)
     Path("long.wav").write_bytes(encode_audio(speak(TEXT), "wav"))

@@ -39,6 +39,9 @@ ENDS_EARLY = f"The recording ends before the stated duration of {{}}. {_IF_CUT_S
 
 # These count their length. For others FFmpeg guesses it, or measures what is there.
 _FORMATS_WITH_EXACT_LENGTH = ("mov", "flac", "matroska", "mxf", "nistsphere", "wv")
+# FFmpeg knows these by suffix alone, and takes them all for 44.1 kHz.
+_FORMATS_WITHOUT_A_RATE = ("alaw", "mulaw", "s8", "s16le", "u8", "u16le")
+_ADD_A_HEADER = "Raw samples need a header. For 8 kHz µ-law: ffmpeg -f mulaw -ar 8000 -i FILE call.wav"
 _LENGTH_SLACK: Seconds = 0.5
 # FFmpeg looks at a file's first few seconds, and sound may start later.
 _LONG_LOOK = {"analyzeduration": str(3600 * av.time_base), "probesize": str(1 << 28)}
@@ -117,18 +120,21 @@ def _opened(path: Path) -> Iterator[tuple[InputContainer, AudioStream]]:
         raise InputError("is empty (0 bytes). Remove or replace it.", path)
     # A playlist must not make FFmpeg fetch anything, nor a colon in a name pick a protocol.
     options = {"protocol_whitelist": "file", "ignore_length": str(int(wav_share_present(path) > 1))}
+    is_raw = path.suffix.lower() in (".alaw", ".ulaw", ".mulaw", ".pcm", ".raw")
     try:
         for look in ({}, _LONG_LOOK):
             with av.open(f"file:{path}", options=options | look, metadata_errors="replace") as container:
+                if container.format.name in _FORMATS_WITHOUT_A_RATE:
+                    raise InputError(f"does not state its sample rate. {_ADD_A_HEADER}", path)
                 if isinstance(stream := container.streams.best("audio"), AudioStream):
                     _check_length(_stated_duration(container, stream) or 0, path)
                     yield container, stream
                     return
     except av.FFmpegError as error:
-        raise InputError(
-            f"cannot be read as audio or video ({error.strerror}). It may be damaged or incomplete.", path
-        ) from None
-    raise InputError("has no audio track. Remove it, or export it with sound.", path)
+        advice = _ADD_A_HEADER if is_raw else "It may be damaged or incomplete."
+        raise InputError(f"cannot be read as audio or video ({error.strerror}). {advice}", path) from None
+    advice = _ADD_A_HEADER if is_raw else "Remove it, or export it with sound."
+    raise InputError(f"has no audio track. {advice}", path)
 
 
 def _check_length(seconds: Seconds, path: Path) -> None:
