@@ -21,6 +21,11 @@ class SavedModel:
         self.folder = folder
         if not folder.is_dir():
             raise InputError("is a file. Give the folder that holds the model and its config.json.", folder)
+        if (folder / "adapter_config.json").exists() and not any(folder.glob("model*.safetensors")):
+            raise InputError(
+                "holds only an adapter. Merge it with PEFT's merge_and_unload(), and save the whole model.",
+                folder,
+            )
         self.config = self.settings("config.json")
 
     def settings(self, name: str) -> dict[str, Any]:
