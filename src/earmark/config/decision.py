@@ -36,4 +36,4 @@ class DecisionConfig(ConfigSection, frozen=True):
         Annotated[float, Meta(gt=0, lt=STALL_SECONDS)] | None,
         setting("Live: the seconds after speech ends within which 95% of texts must be final, such as 0.5."),
     ] = None
-    local_only: Annotated[bool, setting("Recommend nothing that sends audio to a service.")] = False
+    local_only: Annotated[bool, setting("Recommend no hosted service. Any that you name still runs.")] = False
