@@ -9,7 +9,7 @@ import numpy as np
 
 from earmark.arrays import Ints
 from earmark.scoring.alignment import list_edits
-from earmark.scoring.units import mixed_sequence, word_count
+from earmark.scoring.units import comparable_units, word_count
 
 ErrorRunKind: TypeAlias = Literal["inserted", "loop", "dropped"]
 
@@ -43,7 +43,7 @@ class ErrorRun(NamedTuple):
 
 def find_passages(ref_text: str | None, hyp_text: str) -> list[ErrorRun]:
     """Finds the runs of errors between two normalised texts. Without a reference it finds only loops."""
-    ref, hyp = mixed_sequence(ref_text or ""), mixed_sequence(hyp_text)
+    ref, hyp = comparable_units(ref_text or "", hyp_text)
     scale = 2 if len(ref) + len(hyp) > 1.5 * (word_count(ref_text or "") + word_count(hyp_text)) else 1
     loops = _loops(ref, hyp, scale)
     if ref_text is None:

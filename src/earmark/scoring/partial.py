@@ -12,7 +12,7 @@ from itertools import groupby
 import numpy as np
 
 from earmark.arrays import Floats
-from earmark.scoring.units import characters, mixed_sequence, mixed_slice, mixed_units, word_count
+from earmark.scoring.units import characters, comparable_units, mixed_slice, mixed_units, word_count
 from earmark.transcript import Seconds, Span, Text, as_transcript
 
 # Lengths are in words. In a script that is scored by characters, two characters stand for a word.
@@ -96,7 +96,7 @@ def all_run_on(references: Sequence[str], systems: Sequence[Sequence[str]]) -> I
 
 def _runs_on(reference: str, hypothesis: str) -> bool | None:
     """Whether a hypothesis goes far past its reference in new words. None if it is not found there at all."""
-    wanted, units = mixed_sequence(reference), mixed_sequence(hypothesis)
+    wanted, units = comparable_units(reference, hypothesis)
     scale = _units_a_word(reference, wanted)
     if len(wanted) < _SHORTEST_REFERENCE * scale:
         return False

@@ -21,6 +21,7 @@ from earmark.scoring.units import (
     has_character_units,
     mixed_units,
     not_ascii,
+    one_character_each,
     only_character_units,
 )
 from earmark.transcript import Text
@@ -154,11 +155,10 @@ class Tally:
             return self.words
         counts = Counts.concatenate([self.words])
         counts[by_character] = self.chars[by_character].columns
-        sizes = _ints(map(len, map(mixed_units, map(self.whole_reference, clips))))
-        sizes += self._units_lost(mixed_units, clips)
-        counts[clips] = _counted(
-            sizes, _differences(refs, hyps), lambda texts: map(mixed_units, texts)
-        ).columns
+        units = one_character_each(*refs, *hyps)
+        sizes = _ints(map(len, units[: len(refs)])) + self._units_lost(mixed_units, clips)
+        sizes += _ints(sum(len(mixed_units(word)) for _, word in self.omitted.get(at, ())) for at in clips)
+        counts[clips] = _counted(sizes, _differences(units[: len(refs)], units[len(refs) :]), iter).columns
         return counts
 
     def align(self, index: int) -> Alignment:

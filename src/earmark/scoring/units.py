@@ -1,6 +1,7 @@
 """What normalised text is counted in, besides words."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import compress, count
@@ -22,6 +23,8 @@ _MIXED_UNIT = rf"[{CHARACTER_UNITS}]|[^\s{CHARACTER_UNITS}]+"
 # the commonest of them (Thai, kana, Han and Hangul).
 _MAY_BE_LETTERS = "[^\0-\u0dff\u1e00-\u2e7f]"
 _COMMON_LETTERS = "\u0e01-\u0e3a\u0e40-\u0e4eぁ-ゖァ-ヺー一-鿿가-힣"
+_OTHER_LETTERS = f"([^ {_COMMON_LETTERS}][^ {_COMMON_LETTERS}]*)"
+_FIRST_STAND_IN = 0x10000
 _plain = cache(re.compile)
 
 
@@ -60,11 +63,11 @@ def mixed_units(text: str) -> list[str]:
     """Splits a text into characters in the scripts scored by character, and into words elsewhere."""
     if text.isascii() or not _plain(_MAY_BE_LETTERS).search(text):
         return text.split()
-    *parts, last = _plain(f"([^ {_COMMON_LETTERS}]+)").split(text)
+    *parts, last = _plain(_OTHER_LETTERS).split(text)
     units: list[str] = []
     for common, other in zip(parts[::2], parts[1::2], strict=True):
         units += characters(common)
-        units += other.split() if other.isascii() else _compiled(_MIXED_UNIT).findall(other)
+        units += _uncommon_units(other)
     units += characters(last)
     return units
 
@@ -72,6 +75,25 @@ def mixed_units(text: str) -> list[str]:
 def mixed_sequence(text: str) -> Sequence[str]:
     """Returns the `mixed_units`, as one string if each is a character, which is quicker to make and align."""
     return characters(text) if only_character_units(text) else mixed_units(text)
+
+
+def comparable_units(*texts: str) -> Sequence[Sequence[str]]:
+    """Returns stand-ins for each text's `mixed_units`, which are equal where those are."""
+    return one_character_each(*texts) if any(map(has_character_units, texts)) else list(map(str.split, texts))
+
+
+def one_character_each(*texts: str) -> list[str]:
+    """Returns each text with one character for each mixed unit. A word gets the same one throughout."""
+    stand_ins: dict[str, str] = defaultdict(map(chr, count(_FIRST_STAND_IN)).__next__)
+    found = []
+    for parts in map(_plain(_OTHER_LETTERS).split, texts):
+        parts[1::2] = ["".join(map(stand_ins.__getitem__, _uncommon_units(other))) for other in parts[1::2]]
+        found.append(characters("".join(parts)))
+    return found
+
+
+def _uncommon_units(letters: str) -> list[str]:
+    return letters.split() if letters.isascii() else _compiled(_MIXED_UNIT).findall(letters)
 
 
 def spoken_words(text: str) -> int:
@@ -84,8 +106,7 @@ def spoken_words(text: str) -> int:
 
 def mixed_slice(text: str, start: int, stop: int) -> str:
     """Returns the text of those mixed units, with its spacing."""
-    units = _with_spaces(text)[start:stop]
-    return "".join(units).rstrip()
+    return "".join(_with_spaces(text)[start:stop]).rstrip()
 
 
 @lru_cache(maxsize=2)
@@ -94,7 +115,9 @@ def _with_spaces(text: str) -> list[str]:
 
     It is cached, since one long pair is sliced many times in a row.
     """
-    return _compiled(rf"(?:[{_COMMON_LETTERS}]|{_MIXED_UNIT})\s*").findall(text)
+    if _plain(f"[ -~{_COMMON_LETTERS}]*").fullmatch(text):
+        return _plain("(?:[!-~]+|[^ ]) *").findall(text)
+    return _compiled(rf"(?:{_MIXED_UNIT})\s*").findall(text)
 
 
 @cache

@@ -103,7 +103,7 @@ class SpelledNumbers(NumberFinder):
 
     def _find(self, line: str) -> list[tuple[int, int]]:
         found = list(self._among_characters(line))
-        if not found or only_character_units(line):
+        if not found or only_character_units(line[: found[-1][1] + line.count(" ")]):
             return found
         ends = list(accumulate(map(len, mixed_units(line))))
         return [(bisect_right(ends, start), bisect_left(ends, end) + 1) for start, end in found]

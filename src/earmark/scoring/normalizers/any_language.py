@@ -146,7 +146,7 @@ class AnyLanguage:
         text = without_sound_tags(text)
         if self._grouping == ".":
             text = _GROUPING_SPACE.sub(_FIRST_GROUP, text)
-        if " - " in text or " – " in text:
+        if ("-" in text and " - " in text) or ("–" in text and " – " in text):
             text = _SPACED_DASH.sub("-", text)
         if self._elides and _OPEN_APOSTROPHE.search(text):
             text = _ELISION.sub(r"\1'", text)
