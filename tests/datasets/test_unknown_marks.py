@@ -42,6 +42,9 @@ def said(reference, hypothesis, **flags):
         ("a.txt", laid_out("{name}. {text}").replace("Ann Lee", "Q").replace("Bo Kim", "A")),
         ("a.txt", laid_out("{text} (0.9{at})")),
         ("a.txt", laid_out("{text} - {name}")),
+        ("a.txt", laid_out("{text} Speaker {at} 00:0{at}").replace("\n", " ")),
+        ("a.txt", laid_out("0:0:{at}.0 --> 0:0:{at}.5 {name} {text}").replace("\n", " ")),
+        ("a.txt", laid_out("{name}: {text}\n").replace("\n\n", "\n\nLife on the Farm\n\n", 1)),
         ("a.txt", laid_out("[{at}00 - {at}90]: {text}")),
         ("a.txt", f"[0 - 900]: {SPOKEN}"),
         ("a.vtt", "WEBVTT\n\n" + laid_out("00:0{at}.000 --> 00:0{at}.500\n{text}\n") + "\nslide one"),
@@ -121,6 +124,12 @@ def test_the_usual_ways_to_print_times_need_no_flag(read, line):
     assert [(turn.start, turn.speaker, turn.text) for turn in turns] == [
         (at, ["Ann Lee", "Bo Kim"][at % 2], text) for at, text in enumerate(SPEECH)
     ]
+
+
+def test_a_footer_below_speech_without_capitals_is_no_speech(write):
+    file = write("a.txt", "화자 1 00:00\n잘 가요\n\n화자 2 00:03\n또 봐요\n\nnotes.example.com")
+    with pytest.raises(InputError, match=r"notes\.example"):
+        said(file, "잘 가요 또 봐요")
 
 
 def test_a_short_reply_is_not_left_out_with_the_names(write):

@@ -43,9 +43,10 @@ _FOOTER = (
     r"|(?:this )?transcri[\w ]+ by https://\S+))+\W*\Z"
 )
 _IN_A_LINE = (
-    rf"(?m)[({{<](?:{CLOCK}|https?://[^\s)]+|Transcribed by [^()]+)[)}}>]|\b\d\d?:\d\d:\d\d(?:[.,]\d+)?\b"
+    rf"(?m)[({{<](?:{CLOCK}|https?://[^\s)]+|Transcribed by [^()]+)[)}}>]"
+    r"|\b(?:\d\d?:\d\d?:\d\d?|(?<![:.])00?:\d\d)(?:[.,]\d+)?\b"
     r"|(?:(?:[|(]|, (?=\w+=)) ?(?:\w+[:=] ?)?\d+\.\d+s?\)? *)+$"
-    rf"|\b(?i:{NUMBERED.pattern}):|\[[^\[\]]*\w[^\[\]]*\]"
+    rf"|\b(?i:{NUMBERED.pattern})(?::|(?= \d+:\d))|\[[^\[\]]*\w[^\[\]]*\]"
 )
 
 

@@ -30,6 +30,7 @@ _MEET_ENDING = re.compile(
 
 def in_usual_form(text: str) -> str:
     """The text with its speakers and times written as most tools write them."""
+    text = re.sub(rf" (?={CLOCK} --> )", "\n", text) if re.match(rf"{CLOCK} --> ", text) else text
     text = re.sub(DATE_OF_A_TIME, r"\1", text)
     text = _IN_BRACKETS.sub(lambda label: f"{label[1]}{label[2].replace(':', ' ')}:", text)
     text = _SPEECHMATICS.sub(r"Speaker \1:", with_padded_milliseconds(text))

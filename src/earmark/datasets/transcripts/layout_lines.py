@@ -13,6 +13,7 @@ from earmark.datasets.dataset import Side, marks_reading
 from earmark.datasets.input_file import InputFile
 from earmark.datasets.transcripts.speaker_labels import NUMBERED, is_name, split_label
 from earmark.errors import InputError
+from earmark.transcript import plain
 
 _EDGE_LINES = 15
 _MOST_WORDS = 12
@@ -30,13 +31,18 @@ def read_with_layout(read: Callable[[str], Side], text: str, file: InputFile) ->
     lines = [line.strip() for line in text.split("\n")]
     kinds = [
         marks
-        for find in (_header, _footer, _banners, _above_stamps, _names, _closings)
+        for find in (_header, _footer, _banners, _headings, _above_stamps, _names, _closings)
         if (marks := find(lines))
     ]
     if file.options.format == "marked":
         return read(_without(text, {at: mark for marks in reversed(kinds) for at, mark in marks.items()}))
     found = read(text)
+    said = plain(found.texts[0]) if kinds else ""
     for marks in kinds:
+        if not any(
+            words in said for mark in marks.values() for words in re.findall(r"\w+(?: \w+)*", mark)[-1:]
+        ):
+            continue  # The reader has left them out already.
         with suppress(InputError):  # What cannot be read is no reading.
             second, first = read(_without(text, marks)).texts[0], min(marks)
             reading = marks_reading(second or "", marks[first], file.path, first + 1, file.options)
@@ -59,7 +65,9 @@ def _footer(lines: list[str]) -> dict[int, str]:
     """The bottom edge. Below a speaker's name, only its fields are not speech."""
     marks = _edge(lines, range(len(lines))[::-1])
     above = next(filter(None, lines[: min(marks, default=0)][::-1]), "")
-    is_speech = is_name(above.removesuffix(":")) and not re.search(_SENTENCE_END, above)
+    is_speech = (
+        above != above.lower() and is_name(above.removesuffix(":")) and not re.search(_SENTENCE_END, above)
+    )
     return {at: line for at, line in marks.items() if not is_speech or split_label(line)[0]}
 
 
@@ -96,6 +104,18 @@ def _is_speaker(label: str, lines: list[str]) -> bool:
 
 def _banners(lines: list[str]) -> dict[int, str]:
     return {at: line for at, line in enumerate(lines) if line[:1] in "=-*~#" and re.fullmatch(_BANNER, line)}
+
+
+def _headings(lines: list[str]) -> dict[int, str]:
+    """The paragraphs of a few words in capitals, or each with a capital, that stand above a sentence."""
+    return {
+        at: line
+        for at, line in enumerate(lines[:-2])
+        if line and not lines[at + 1] and not (at and lines[at - 1]) and len(line.split()) <= _MOST_WORDS
+        if line.isupper() or (" " in line and re.sub(r" [a-z]{1,3}(?= )", "", line).istitle())
+        if not re.search(f":|{_SENTENCE_END}", line)
+        and any(re.search(_SENTENCE_END, below) for below in lines[at + 2 : at + _EDGE_LINES])
+    }
 
 
 def _above_stamps(lines: list[str]) -> dict[int, str]:
