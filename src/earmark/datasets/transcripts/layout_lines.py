@@ -31,7 +31,7 @@ def read_with_layout(read: Callable[[str], Side], text: str, file: InputFile) ->
     lines = [line.strip() for line in text.split("\n")]
     kinds = [
         marks
-        for find in (_header, _footer, _banners, _headings, _above_stamps, _names, _closings)
+        for find in (_header, _footer, _last_list, _banners, _headings, _above_stamps, _names, _closings)
         if (marks := find(lines))
     ]
     if file.options.format == "marked":
@@ -69,6 +69,18 @@ def _footer(lines: list[str]) -> dict[int, str]:
         above != above.lower() and is_name(above.removesuffix(":")) and not re.search(_SENTENCE_END, above)
     )
     return {at: line for at, line in marks.items() if not is_speech or split_label(line)[0]}
+
+
+def _last_list(lines: list[str]) -> dict[int, str]:
+    """A closing list of bullets with its heading, as a meeting's action items are."""
+    marks: dict[int, str] = {}
+    for at in range(len(lines) - 1, 0, -1):
+        if line := lines[at]:
+            marks[at] = line
+            if not re.match("[-*•] ", line):
+                is_heading = not re.search(_SENTENCE_END, line) and not _is_speaker(line.rstrip(":"), lines)
+                return marks if len(marks) > 1 and is_heading and not re.search(_TIME, line) else {}
+    return {}
 
 
 def _edge(lines: list[str], inwards: range) -> dict[int, str]:
