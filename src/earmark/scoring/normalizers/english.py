@@ -12,7 +12,7 @@ from earmark.scoring.normalizers.characters import (
 )
 from earmark.scoring.normalizers.english_notation import read_notation
 from earmark.scoring.normalizers.memo import CONTINUES, STARTS, STRETCH, Memo, TwoPassRules
-from earmark.sound_tags import OPENING_MARKS, without_sound_tags
+from earmark.sound_tags import may_be_in_tag, without_sound_tags
 
 _UNDECIDED = "\x1d"
 """Marks a word that its neighbours settle, such as 's."""
@@ -24,7 +24,7 @@ _STRETCHES_APART = re.compile(f"({STRETCH.pattern})").split
 # Some corpora, TED-LIUM among them, write "it 's" or "it ' s".
 _DETACHED_ENDING = re.compile(r" ' ?(?=(?:s|t|d|m|re|ve|ll)(?![\w'-]))", re.IGNORECASE)
 _ACRONYM = re.compile(r"(?<![^\s(])(?:HMM?|ERM)(?=\)?[.,?!;:]?(?:\s|$))")
-_NEEDS_CONTEXT = re.compile(f"^'|HM|ERM|[{re.escape(OPENING_MARKS)}]")
+_NEEDS_CONTEXT = re.compile("^'|HM|ERM")
 _NO_FILLER = "\0"
 """Follows an acronym that spells a filler."""
 _INITIALS = re.compile(r"(?<![\w.'])(?:[a-z]\.)+[a-z](?!\w)(?:\.(?='s))?|\bph\.d")
@@ -38,6 +38,10 @@ def _marked_words(text: str) -> str:
     if "M" in text and ("HM" in text or "ERM" in text) and not text.isupper():
         text = _ACRONYM.sub(f"\\g<0>{_NO_FILLER}", text)
     return "".join(map(_tokens, without_sound_tags(text).split()))
+
+
+def _needs_context(token: str) -> object:
+    return _NEEDS_CONTEXT.search(token) or may_be_in_tag(token)
 
 
 def _settled(lines: str) -> str:
@@ -111,4 +115,4 @@ _tokens = Memo(_token).__getitem__
 _words = Memo(_word)
 _decided: Memo[str] = Memo(lambda words: "".join(map(_marked_for_numbers, words.split())))
 _stretches: Memo[str] = Memo(lambda stretch: english_quantities.standard_quantities(stretch.split()))
-normalize_english = TwoPassRules(_marked_words, _tokens, _NEEDS_CONTEXT.search, _settled)
+normalize_english = TwoPassRules(_marked_words, _tokens, _needs_context, _settled)
