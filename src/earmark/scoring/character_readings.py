@@ -30,15 +30,12 @@ def respelled_characters(language: AnyLanguage, ref: str, hyp: str, written: tup
 
     `written` is the two texts before they were normalised.
     """
-    wanted, letters = characters(ref), characters(hyp)
-    if wanted == letters:
+    said, heard = language.shorthands(written[0]), language.shorthands(written[1])
+    has_spellings = may_be_spelled_otherwise(language.code, ref, hyp)
+    if not (has_spellings or said or heard):
         return None
-    said, heard = map(language.shorthands, written)
-    if not (
-        may_be_spelled_otherwise(language.code, ref, hyp)
-        or (said and _has_reading(said, letters))
-        or (heard and _has_reading(heard, wanted))
-    ):
+    wanted, letters = characters(ref), characters(hyp)
+    if wanted == letters or not (has_spellings or _has_reading(said, letters) or _has_reading(heard, wanted)):
         return None
     chosen: list[Join] = []
     whole = [(0, len(wanted), 0, len(letters))] if max(len(wanted), len(letters)) < _WHOLE else None

@@ -215,13 +215,13 @@ def _cheapest_path(ref: Sequence[str], hyp: Sequence[str], start: Join, joins: l
     end = (len(ref), len(ref), len(hyp), len(hyp))
     paths: list[tuple[int, list[Join]]] = [(0, [start])]
     for join in [*sorted(joins), end]:
-        cost, path = min(
-            (
-                (cost + Levenshtein.distance(ref[path[-1][1] : join[0]], hyp[path[-1][3] : join[2]]), path)
-                for cost, path in paths
-                if path[-1][1] <= join[0] and path[-1][3] <= join[2]
-            ),
-            key=lambda candidate: candidate[0],
-        )
-        paths.append((cost, [*path, join]))
+        fewest, best = len(ref) + len(hyp), [start]
+        # The latest join is mostly the best to come from, and what it costs cuts the longer searches short.
+        for cost, path in reversed(paths):
+            _, ref_at, _, hyp_at = path[-1]
+            if ref_at <= join[0] and hyp_at <= join[2] and cost <= fewest:
+                between = ref[ref_at : join[0]], hyp[hyp_at : join[2]]
+                if (total := cost + Levenshtein.distance(*between, score_cutoff=fewest - cost)) <= fewest:
+                    fewest, best = total, path
+        paths.append((fewest, [*best, join]))
     return paths[-1][1][1:-1]

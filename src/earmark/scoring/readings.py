@@ -3,10 +3,12 @@
 The hypothesis is respelled as the reference has it, so the reference's length stands.
 """
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain, compress, count, takewhile
-from typing import NamedTuple
+
+from rapidfuzz.distance import Postfix, Prefix
 
 from earmark.scoring.alignment import list_edits
 from earmark.scoring.character_readings import respelled_characters
@@ -18,9 +20,11 @@ from earmark.transcript import Text, plain
 
 _SETTLED = 16
 """So many matching words in a row end a stretch. Half as many must hold the longest reading."""
+_REACH = _SETTLED // 2 + 1
 _SHORTEST_TELEPHONE_NUMBER = 7
 _MOST_GROUPS = 12
 _FEW_PAIRS = 10
+_TWO_NUMBERS = re.compile(r"[0-9] \d")
 
 
 class _Written:
@@ -42,19 +46,21 @@ class _Written:
         return [each for each in found if not wrong.isdisjoint(each.normalized.split())]
 
 
-class _PairSide(NamedTuple):
+class _PairSide:
     """A stretch of the reference or of the hypothesis."""
 
-    units: Sequence[str]
-    errors: Sequence[int]
-    """The place of each edit, in order."""
-    wrong: set[str]
-    """The units at and before those places: what the other side has in addition stands between two."""
-    written: _Written
+    def __init__(self, units: Sequence[str], errors: Sequence[int], written: _Written) -> None:
+        self.units, self.written, self.line = units, written, f" {' '.join(units)} "
+        self.errors = errors
+        """The place of each edit, in order."""
+        self.wrong = {unit for at in errors for unit in units[at and at - 1 : at + 1]}
+        """The words at and before those places: what the other side has in addition stands between two."""
+        self._in_digits = ""
 
-    @classmethod
-    def of(cls, units: Sequence[str], errors: Sequence[int], written: _Written) -> "_PairSide":
-        return cls(units, errors, {unit for at in errors for unit in units[at and at - 1 : at + 1]}, written)
+    def in_digits(self, language: AnyLanguage) -> str:
+        """Its line, with each number as the digits that it matches."""
+        self._in_digits = self._in_digits or f" {' '.join(map(language.plain, self.units))} "
+        return self._in_digits
 
 
 def respelled_readings(
@@ -82,12 +88,21 @@ def respelled_readings(
 
 def _respelled_words(language: AnyLanguage, ref: str, hyp: str, written: tuple[str, str]) -> str | None:
     """The hypothesis with the reference's words, if any bring it closer."""
-    wanted, words = ref.split(), hyp.split()
+    head, tail = _far_from_errors(ref, hyp)
+    wanted, words = ref[head : len(ref) - tail].split(), hyp[head : len(hyp) - tail].split()
     said, heard = _Written(language, written[0]), _Written(language, written[1])
     joins = list(_best_readings(language, wanted, words, said, heard))
     for a, b, c, d in reversed(joins):
         words[c:d] = wanted[a:b]
-    return " ".join(words) if joins else None
+    return hyp[:head] + " ".join(words) + hyp[len(hyp) - tail :] if joins else None
+
+
+def _far_from_errors(ref: str, hyp: str) -> tuple[int, int]:
+    """How many characters at the start of both texts, and at the end, no reading of an error reaches."""
+    same = Prefix.similarity(ref, hyp)
+    head, *before = ref[:same].rsplit(" ", _REACH)
+    *after, tail = ref[len(ref) - Postfix.similarity(ref[same:], hyp[same:]) :].split(" ", _REACH)
+    return len(head) + 1 if len(before) == _REACH else 0, len(tail) + 1 if len(after) == _REACH else 0
 
 
 def _best_readings(
@@ -103,11 +118,11 @@ def _best_readings(
         if not (found := list_edits(ref_part, hyp_part)):
             continue
         _, in_ref, in_hyp = zip(*found, strict=True)
-        reference, hypothesis = _PairSide.of(ref_part, in_ref, said), _PairSide.of(hyp_part, in_hyp, heard)
+        reference, hypothesis = _PairSide(ref_part, in_ref, said), _PairSide(hyp_part, in_hyp, heard)
         joins = _joins(language, reference, hypothesis)
         joins += [(a, b, c, d) for c, d, a, b in _joins(language, hypothesis, reference)]
         if language.joins_compounds and _has_wrong_digits(reference) and _has_wrong_digits(hypothesis):
-            joins += _regrouped_digits(language, ref_part, hyp_part)
+            joins += _regrouped_digits(language, reference, hypothesis)
         for a, b, c, d in best_joins(ref_part, hyp_part, sorted(set(joins))) if joins else ():
             yield ref_start + a, ref_start + b, hyp_start + c, hyp_start + d
 
@@ -116,11 +131,11 @@ def _joins(language: AnyLanguage, side: _PairSide, other: _PairSide) -> list[Joi
     """Each place where one side has a shorthand or a split compound, and the other says it another way."""
     units, short = side.units, side.written.shorthands(side.wrong)
     joins: list[Join] = []
-    if language.joins_compounds and _may_have_compound(side, " ".join(other.units)):
+    if language.joins_compounds and _may_have_compound(side, other.line):
         joins += word_joins(units, other.units, language.may_join)
     if not short:
         return joins
-    line, in_digits = _line(units), _line(map(language.plain, other.units))
+    line, in_digits = side.line, other.in_digits(language)
     for normalized, readings, notation in set(short):
         present = list(filter(in_digits.__contains__, readings))
         places = places_of_errors(line, normalized, " ", side.errors) if present else []
@@ -132,17 +147,13 @@ def _joins(language: AnyLanguage, side: _PairSide, other: _PairSide) -> list[Joi
     return joins
 
 
-def _line(words: Iterable[str]) -> str:
-    return f" {' '.join(words)} "
-
-
 def _is_written_otherwise(notation: Notation, side: _PairSide, start: int, end: int) -> bool:
     """Whether those words lie within digits that stand for something else, though they may be said alike."""
     return any(
         a <= start and end <= b
         for each in side.written.shorthands(set(side.units[start:end]))
         if notation.excludes(each.notation)
-        for a, b in places_of_errors(_line(side.units), each.normalized, " ", [start])
+        for a, b in places_of_errors(side.line, each.normalized, " ", [start])
     )
 
 
@@ -150,12 +161,15 @@ def _has_wrong_digits(side: _PairSide) -> bool:
     return any(word[0].isdigit() for at in side.errors for word in side.units[at and at - 1 : at + 2])
 
 
-def _regrouped_digits(language: AnyLanguage, ref: Sequence[str], hyp: Sequence[str]) -> Iterator[Join]:
+def _regrouped_digits(language: AnyLanguage, reference: _PairSide, hypothesis: _PairSide) -> Iterator[Join]:
     """Each place where both sides have the digits of one telephone number or code, in other groups."""
-    in_hyp = defaultdict(list)
-    for digits, c, d in _digit_strings(language, hyp):
+    ref_line, hyp_line = (side.in_digits(language).replace("-", "") for side in (reference, hypothesis))
+    if not (_TWO_NUMBERS.search(ref_line) or _TWO_NUMBERS.search(hyp_line)):
+        return
+    ref, hyp, in_hyp = reference.units, hypothesis.units, defaultdict(list)
+    for digits, c, d in _digit_strings(hyp_line):
         in_hyp[digits].append((c, d))
-    for digits, a, b in _digit_strings(language, ref):
+    for digits, a, b in _digit_strings(ref_line):
         for c, d in in_hyp.get(digits, ()):
             is_said_as_code = any("-" in word and word[-1].isdigit() for word in (*ref[a:b], *hyp[c:d]))
             is_code = is_said_as_code or len(digits) >= _SHORTEST_TELEPHONE_NUMBER
@@ -163,9 +177,9 @@ def _regrouped_digits(language: AnyLanguage, ref: Sequence[str], hyp: Sequence[s
                 yield a, b, c, d
 
 
-def _digit_strings(language: AnyLanguage, words: Sequence[str]) -> Iterator[tuple[str, int, int]]:
+def _digit_strings(line: str) -> Iterator[tuple[str, int, int]]:
     """The digits of each run of whole numbers, with where it starts and ends."""
-    numbers = " ".join(map(language.plain, words)).replace("-", "").split(" ")
+    numbers = line[1:-1].split(" ")
     for start in compress(count(), map(str.isdecimal, numbers)):
         run = takewhile(str.isdecimal, numbers[start : start + _MOST_GROUPS])
         yield from ((digits, start, end) for end, digits in enumerate(accumulate(run), start + 1))

@@ -54,6 +54,7 @@ class AnyLanguage:
         self.code = language
         self._grouping = _grouping_mark(language)
         self._tokens = Memo(self._token).__getitem__
+        self._in_need_of_context: set[str] = set()
         self._elides = language in ("fr", "it", "ca")
         self._respell = respeller(language)
         self.is_by_character = is_character_scored(language)
@@ -84,7 +85,7 @@ class AnyLanguage:
         self.normalize: Callable[[str], str] = (
             self._by_character
             if self.is_by_character
-            else TwoPassRules(self._line, self._tokens, self._needs_context, self._finish)
+            else TwoPassRules(self._line_in_context, self._tokens, self._needs_context, self._finish)
         )
 
     def _by_character(self, text: str) -> str:
@@ -97,7 +98,7 @@ class AnyLanguage:
         return normalized
 
     def _needs_context(self, token: str) -> object:
-        """Whether `_line` may change the token together with its neighbours."""
+        """Whether `_line_in_context` may change the token together with its neighbours."""
         is_elided = self._elides and _OPEN_APOSTROPHE.search(f"{token} ")
         return is_elided or _NEEDS_CONTEXT.search(token) or may_be_in_tag(token)
 
@@ -143,10 +144,15 @@ class AnyLanguage:
 
     def _line(self, text: str) -> str:
         """The text's words, each followed by a space, before its numbers are read."""
+        tokens = text.split()
+        line = "".join(map(self._tokens, tokens))
+        return line if self._in_need_of_context.isdisjoint(tokens) else self._line_in_context(text)
+
+    def _line_in_context(self, text: str) -> str:
         text = without_sound_tags(text)
         if self._grouping == ".":
             text = _GROUPING_SPACE.sub(_FIRST_GROUP, text)
-        if ("-" in text and " - " in text) or ("–" in text and " – " in text):
+        if " - " in text or " – " in text:
             text = _SPACED_DASH.sub("-", text)
         if self._elides and _OPEN_APOSTROPHE.search(text):
             text = _ELISION.sub(r"\1'", text)
@@ -155,6 +161,8 @@ class AnyLanguage:
     def _token(self, token: str) -> str:
         """The token's words, each followed by a space."""
         words = self._words_of(token)
+        if self._needs_context(token):
+            self._in_need_of_context.add(token)
         if not self.is_by_character and (token.isupper() or not token.rstrip(".,").isalpha()):
             self._note_spacings(token, self._finish(words).rstrip())
         return words

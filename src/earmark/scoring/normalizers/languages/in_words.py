@@ -94,7 +94,8 @@ class InWords:
         text, found, done = self._prepared(line), [], 0
         parts: list[str] = []
         # Looking for a digit is many times quicker than trying the whole pattern at each letter.
-        while (digit := _DIGIT.search(text, done)) and (
+        first = line.find(STARTS)
+        while (digit := _DIGIT.search(text, done or first)) and (
             match := self._quantity.search(text, max(done, digit.start() - len(" $ -")))
         ):
             found.append(self._read(*match.groups()))

@@ -20,7 +20,6 @@ PLACES_FILE = KANA_FILE.with_name("ja-places.txt")
 TO_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
 _LATIN = "a-zà-ž"
 _LATIN_PHRASE = re.compile(f"[{_LATIN}][{_LATIN}]*(?: [{_LATIN}]+){{0,3}}")
-_VARYING = re.compile(f"[{_LATIN}ๆ][{_LATIN}]*.?")
 _WITH_LATIN = "ja", "ko", "th"
 _LONGEST_ACRONYM = 5
 _LONGEST_NAME = 20
@@ -51,13 +50,19 @@ def may_be_spelled_otherwise(language: str | None, ref: str, hyp: str) -> bool:
     """Tells quickly whether `other_spellings` may find anything in either of two normalised texts."""
     if language not in ("ko", "th"):
         return language == "ja"
-    return _VARYING.findall(ref) != _VARYING.findall(hyp)
+    ours, theirs = ref.encode("ascii", "ignore"), hyp.encode("ascii", "ignore")
+    return ours.split() != theirs.split() or _before_repeats(ref) != _before_repeats(hyp)
+
+
+def _before_repeats(text: str) -> list[str]:
+    return [part.rstrip()[-1:] for part in text.split("ๆ")[:-1]] if "ๆ" in text else []
 
 
 def other_spellings(language: str | None, own: ComparedText, other: ComparedText) -> list[Shorthand]:
     """Returns the wrong parts of one text, each with the spellings that the other may have for it."""
     text, found = own.letters, []
-    for phrase, letters in _latin_phrases(own.spaced) if language in _WITH_LATIN else ():
+    for phrase in set(_latin_phrases(own.spaced)) if language in _WITH_LATIN else ():
+        letters = phrase.replace(" ", "")
         if (start := text.find(letters)) >= 0 and (opposite := _opposite(start, letters, own, other)):
             found += _acronyms(language, phrase)
             found += _loanwords(phrase, text, other.letters, opposite)
@@ -97,8 +102,8 @@ def _acronyms(language: str, phrase: str) -> list[Shorthand]:
 
 
 @lru_cache(maxsize=2)  # A long pair is looked at one stretch at a time.
-def _latin_phrases(text: str) -> set[tuple[str, str]]:
-    return {(phrase, phrase.replace(" ", "")) for phrase in _LATIN_PHRASE.findall(text)}
+def _latin_phrases(text: str) -> list[str]:
+    return _LATIN_PHRASE.findall(text)
 
 
 def _loanwords(phrase: str, own: str, other: str, opposite: str) -> Iterator[Shorthand]:
