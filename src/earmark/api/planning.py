@@ -53,7 +53,7 @@ class DryRun(Finding, Result, frozen=True, kw_only=True):
         cost = (
             f"Its cost is unknown until you give a --price for {unpriced}."
             if self.cost_usd is None
-            else f"It would cost about {dollars(self.cost_usd)}."
+            else f"It would cost about {dollars(self.cost_usd)}.".replace("about <", "under ")
         )
         table = Table(["model", "runs at", "steps to run", "audio", "cost"], rows, text_columns=2)
         plan = table if rows else Paragraph("Every step is in the cache.")

@@ -72,7 +72,11 @@ def _verdict(board: Standings) -> list[str]:
         return [f"Only {first.name} has an average {over}: {percent(first.average, 2)}."]
     if not board.winners:
         is_outage = any(pair.outage for pair in board.ranking.pairs)
-        why = "the outcome depends on failed clips" if is_outage else "there is too little speech"
+        why = (
+            "the outcome depends on failed clips"
+            if is_outage
+            else "there is too little speech to confirm its lead"
+        )
         return [
             f"No winner is named {over}.",
             f"{first.name} has the lowest average, but it is not tested: {why}.",
