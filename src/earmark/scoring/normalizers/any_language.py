@@ -40,7 +40,8 @@ _ELISION = re.compile(f'(?i){ELIDED}(?: |[«“"]\\s?)(?={VOWEL})')
 _OPEN_APOSTROPHE = re.compile("['’][ «“\"]")
 _JOINED_BY_MARKS = re.compile(r"^\W*[^\W\d]++(?:[-‐‑.][^\W\d]++)+\W*$")
 _NAME_WITH_APOSTROPHE = re.compile(r"\w\w['’]\w")
-_NEEDS_CONTEXT = re.compile(r"^[-–]$|(?:^|\d['’])\d{3}(?!\d)")
+_NEEDS_CONTEXT = re.compile(r"^[-–]$|\d['’]\d{3}(?!\d)")
+_ENDS_IN_DIGIT, _IS_GROUP = re.compile(r"\d$").search, re.compile(r"\d{3}(?!\d)").match
 _REMEMBERED_TEXTS = 50_000
 _FIRST_GROUP = itemgetter(1)
 _SIGNED_CURRENCY = re.compile(r"(?<![\w%])-([$€£¥₹₩₽₺₪฿])(?=\d)")
@@ -85,7 +86,13 @@ class AnyLanguage:
         self.normalize: Callable[[str], str] = (
             self._by_character
             if self.is_by_character
-            else TwoPassRules(self._line_in_context, self._tokens, self._needs_context, self._finish)
+            else TwoPassRules(
+                self._line_in_context,
+                self._tokens,
+                self._needs_context,
+                self._finish,
+                (_ENDS_IN_DIGIT, _IS_GROUP),
+            )
         )
 
     def _by_character(self, text: str) -> str:
@@ -98,7 +105,7 @@ class AnyLanguage:
         return normalized
 
     def _needs_context(self, token: str) -> object:
-        """Whether `_line_in_context` may change the token together with its neighbours."""
+        """Whether `_line_in_context` may change the token, other than as a group of digits."""
         is_elided = self._elides and _OPEN_APOSTROPHE.search(f"{token} ")
         return is_elided or _NEEDS_CONTEXT.search(token) or may_be_in_tag(token)
 
@@ -161,7 +168,7 @@ class AnyLanguage:
     def _token(self, token: str) -> str:
         """The token's words, each followed by a space."""
         words = self._words_of(token)
-        if self._needs_context(token):
+        if self._needs_context(token) or (self._grouping == "." and _IS_GROUP(token)):
             self._in_need_of_context.add(token)
         if not self.is_by_character and (token.isupper() or not token.rstrip(".,").isalpha()):
             self._note_spacings(token, self._finish(words).rstrip())

@@ -49,6 +49,8 @@ class TwoPassRules:
     needs_context: Callable[[str], object]
     settle: Callable[[str], str]
     """Reads the marked words in some lines, each of which is a text and ends with a line feed."""
+    pair_needs_context: tuple[Callable[[str], object], Callable[[str], object]] | None = None
+    """Tests for two tokens that need context only when they stand together."""
 
     def __call__(self, text: str) -> str:
         return self.settle(f"{self.mark(text)}\n")[:-2]
@@ -58,7 +60,10 @@ class TwoPassRules:
         if len(texts) < _FEW_TEXTS:
             return self._text_by_text(texts)
         tokens = vocabulary.number(texts)
-        if 2 * len(others := tokens.having(self.needs_context)) > len(texts):
+        others = tokens.having(self.needs_context)
+        if self.pair_needs_context:
+            others = list({*others, *tokens.having_pair(*self.pair_needs_context)})
+        if 2 * len(others) > len(texts):
             return self._text_by_text(texts)
         marked = vocabulary.results(self._token_or_end, object, tokens.distinct)
         found: list[str] = []

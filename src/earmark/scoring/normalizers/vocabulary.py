@@ -202,6 +202,12 @@ class NumberedTexts:
         """Returns the index of the text in which each of those places in `numbers` lies."""
         return self.ends.searchsorted(places)
 
+    def having_pair(self, first: Callable[[str], object], second: Callable[[str], object]) -> list[int]:
+        """Lists the texts in which a word that passes one test comes just before one that passes another."""
+        is_pair = self.map(first, bool)[:-1] & self.map(second, bool)[1:]
+        found: list[int] = np.unique(self.texts_at(np.flatnonzero(is_pair))).tolist()
+        return found
+
     def having(self, test: Callable[[str], object]) -> list[int]:
         """Lists the texts that have a word that passes the test."""
         texts = self.texts_at(np.flatnonzero(self.map(test, bool)))
