@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -11,6 +12,9 @@ settings.load_profile("quick")
 pytest_plugins = ["tests.support.judge_fixtures"]
 
 ROOT = Path(__file__).parent.parent
+
+# A shell starts a background job with Ctrl-C ignored, and the tests press it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Commands and workers that tests start find the `tones:` plug-in, and `earmark` itself.
 sys.path.append(str(ROOT / "tests/support/plugin"))
