@@ -30,6 +30,7 @@ def said(reference, hypothesis, **flags):
     ("name", "content"),
     [
         ("a.txt", laid_out("{name}\n{text}\n")),
+        ("a.txt", f"***BEGIN*** {SPOKEN}"),
         ("a.txt", laid_out("[00:0{at}] {name} - {text}")),
         ("a.txt", laid_out("Start: {at}.5, End: {at}.9, Text: {text}")),
         ("a.txt", laid_out("{name}: {text} (0:0{at})")),
@@ -173,3 +174,22 @@ def test_numbered_cues_need_no_empty_line_between(read):
     assert (
         read("WEBVTT\n\n" + laid_out("{at}\n00:0{at}.000 --> 00:0{at}.500\n{text}"), "a.vtt").text == SPOKEN
     )
+
+
+def test_codes_before_a_colon_are_refused_with_the_flag_for_speakers(write):
+    reference, hypothesis = (
+        write("a.txt", "P1-S1: Tea?\nP1-S2: Yes, please."),
+        write("b.txt", "tea yes please"),
+    )
+    with pytest.raises(InputError, match="--reference-format meeting"):
+        said(reference, hypothesis)
+    assert said(reference, hypothesis, reference_format="meeting") == ["tea", "yes", "please"]
+
+
+def test_rows_inside_an_unknown_reply_are_read_once_their_text_is_named(write):
+    turns = [{"start_at": 900 * at, "spk": at % 2, "msg": text} for at, text in enumerate(SPEECH)]
+    reply = {"status": "done", "turns": turns}
+    reference, hypothesis = write("a.json", json.dumps(reply)), write("b.txt", SPOKEN)
+    with pytest.raises(InputError, match=r"spk, msg\..*--reference-column"):
+        said(reference, hypothesis)
+    assert said(reference, hypothesis, reference_column="msg") == rough_words(SPOKEN)

@@ -47,6 +47,7 @@ _IN_A_LINE = (
     r"|\b(?:\d\d?:\d\d?:\d\d?|(?<![:.])00?:\d\d)(?:[.,]\d+)?\b"
     r"|(?:(?:[|(]|, (?=\w+=)) ?(?:\w+[:=] ?)?\d+\.\d+s?\)? *)+$"
     rf"|\b(?i:{NUMBERED.pattern})(?::|(?= \d+:\d))|\[[^\[\]]*[^\W_][^\[\]]*\]"
+    r"|\*{3} ?[A-Z][A-Z ]*\*{3}"
 )
 
 
@@ -122,7 +123,7 @@ def _without(text: Text | None, shapes: tuple[str, ...]) -> Text | None:
 def _stray_marks(text: str) -> list[str]:
     """A heading, a footer, and the times, scores, labels and addresses that stand anywhere in a line."""
     sample = without_sound_tags(text[:_SAMPLE_LETTERS])
-    inner = re.findall(_IN_A_LINE, sample) if any(map(sample.__contains__, "[({<|=:")) else []
+    inner = re.findall(_IN_A_LINE, sample) if any(map(sample.__contains__, "[({<|=:*")) else []
     return list(filter(None, map(str.strip, [*_edges(text), *inner])))
 
 

@@ -46,6 +46,9 @@ TWO_TURNS = {
         "</div></body></tt>",
         5,
     ),
+    "twice.txt": ("Speaker SPEAKER_00: Tea is ready.\nSpeaker SPEAKER_01: Pour it.", None),
+    "twice_on_a_line.txt": ("Speaker spk_0: Tea is ready. Speaker spk_1: Pour it.", None),
+    "two_ids.txt": ("Participant SPEAKER_00: Tea is ready.\nParticipant SPEAKER_01: Pour it.", None),
     "deepgram.txt": ("[Speaker:0] Tea is ready.\n[Speaker:1] Pour it.", None),
     "speechmatics.txt": ("SPEAKER: S1\nTea is ready.\nSPEAKER: S2\nPour it.", None),
     "elevenlabs.txt": (

@@ -3,12 +3,15 @@
 import re
 
 from earmark.datasets.times import CLOCK, DATE_OF_A_TIME, with_padded_milliseconds
+from earmark.datasets.transcripts.speaker_labels import NUMBERED
 
 TRANSCRIPTION = re.compile(r"(?i:trans[ck]ri|trascri|транскри|文字起こし|전사|기록|听录|转录)")
 """The word for it, in the notices of Teams and Meet."""
 
 # `[Speaker:0]`, `(Speaker A)` or `[SPEAKER_00]`, which open a line or follow its times.
 _IN_BRACKETS = re.compile(r"(?im)^((?:[\d\[][\d:.,s>\] -]* )?)[\[(](speaker[ :_](?:\d+|[A-Z]))[\])]:?")
+# A script puts `Speaker` before an id that says so already.
+_SAID_TWICE = re.compile(rf"\bSpeaker (?=(?i:{NUMBERED.pattern}):)")
 _SPEECHMATICS = re.compile(r"(?m)^SPEAKER: ([SMF]\d+|UU) *$")
 _FIREFLIES = re.compile(rf"(?m)^([^:\n]+): ({CLOCK}) *$")
 # A copy of YouTube's panel has each time twice: `1:071 minute, 7 secondsHello`.
@@ -31,7 +34,7 @@ _MEET_ENDING = re.compile(
 def in_usual_form(text: str) -> str:
     """The text with its speakers and times written as most tools write them."""
     text = re.sub(rf" (?={CLOCK} --> )", "\n", text) if re.match(rf"{CLOCK} --> ", text) else text
-    text = re.sub(DATE_OF_A_TIME, r"\1", text)
+    text = _SAID_TWICE.sub("", re.sub(DATE_OF_A_TIME, r"\1", text))
     text = _IN_BRACKETS.sub(lambda label: f"{label[1]}{label[2].replace(':', ' ')}:", text)
     text = _SPEECHMATICS.sub(r"Speaker \1:", with_padded_milliseconds(text))
     # `Ann: 10:30` is an answer, unless such times count from the recording's start.

@@ -151,7 +151,7 @@ def _lines(text: str) -> list[_MeetingLine]:
     texts = []
     for raw in _NUMBERED_ALONE.sub(r"\g<0>:", with_square_stamps(text)).split("\n"):
         # Some tools run all the turns together on one line.
-        parts = _NUMBERED_TURN.split(raw) if NUMBERED.match(raw) else [raw]
+        parts = _NUMBERED_TURN.split(raw) if _NUMBERED_TURN.match(raw) else [raw]
         texts += [line for part in parts if (line := part.strip())]
     return list(map(_line, texts, find_stamps(texts)))
 

@@ -134,9 +134,8 @@ def with_ids_weighed(rows: Side, file: InputFile) -> Side | None:
 def unclear_ids(doubt: str, path: Path | None, line: int, options: ReadOptions) -> InputError:
     """The refusal of a text whose first words may be ids or speech."""
     flag = options.flag("format")
-    return InputError(
-        f"{doubt}. Add {flag} kaldi if those are ids, or {flag} prose if they were said.", path, line
-    )
+    fix = f"Add {flag} kaldi if those are ids, or {flag} prose if they were said."
+    return InputError(f"{doubt}. {fix} For speakers before a colon, add {flag} meeting.", path, line)
 
 
 def _without_otters_notice(text: str, file: InputFile) -> Side | None:
