@@ -362,3 +362,16 @@ def test_known_pairs_in_other_languages(data):
         if language != "en":
             errors = counts([reference], [hypothesis], language).errors[0]
             assert (errors == 0) == (must == "match"), reference
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("language", [*sorted(LANGUAGES), "sw", "ta"])
+def test_many_clips_count_as_each_does_alone(language):
+    references = [f"kato {number} mirsu lepan" for number in range(300)]
+    hypotheses = [f"kato {number + number % 2} mirsulepan dovi" for number in range(300)]
+
+    def errors(first, stop):
+        prepared = Scorer().prepare(references[first:stop], [language] * (stop - first))
+        return prepared.count(hypotheses[first:stop]).words.errors.tolist()
+
+    assert errors(0, 300)[:10] == [errors(at, at + 1)[0] for at in range(10)]

@@ -48,7 +48,7 @@ def word_sums(lines: bytes) -> WordSums:
     """Each text is a line, and ends with a line feed."""
     line = np.frombuffer(lines, np.uint8)
     ends = np.flatnonzero(line <= ord(" "))
-    starts = np.concatenate([[0], ends[:-1] + 1])
+    starts = np.concatenate([[0], ends + 1])[:-1]
     is_last = line[ends] == ord("\n")
     sums = _WEIGHTS.take(line).cumsum(dtype=np.uint32).take(ends)
     sums[1:] -= sums[:-1].copy()
